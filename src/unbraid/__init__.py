@@ -1,0 +1,6 @@
+"""Untangle a group chat into replies and conversations."""
+
+from unbraid.chat import Message, Row
+from unbraid.errors import UnbraidError
+
+__all__ = ["Message", "Row", "UnbraidError"]

@@ -1,0 +1,5 @@
+"""The vocabulary that every other part shares. Imports nothing else of ours."""
+
+from unbraid.chat.message import MESSAGE_FIELDS, ROW_FIELDS, Kind, LinkSource, Message, Row
+
+__all__ = ["MESSAGE_FIELDS", "ROW_FIELDS", "Kind", "LinkSource", "Message", "Row"]

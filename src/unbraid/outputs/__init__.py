@@ -1,0 +1,1 @@
+"""Rows to what people came for: tables, the terminal, and more."""
