@@ -1,5 +1,15 @@
 """The vocabulary that every other part shares. Imports nothing else of ours."""
 
+from unbraid.chat.conversation import Conversation, conversations
 from unbraid.chat.message import MESSAGE_FIELDS, ROW_FIELDS, Kind, LinkSource, Message, Row
 
-__all__ = ["MESSAGE_FIELDS", "ROW_FIELDS", "Kind", "LinkSource", "Message", "Row"]
+__all__ = [
+    "MESSAGE_FIELDS",
+    "ROW_FIELDS",
+    "Conversation",
+    "Kind",
+    "LinkSource",
+    "Message",
+    "Row",
+    "conversations",
+]
