@@ -1,30 +1,13 @@
-"""Scores of whole conversations, as the Ubuntu IRC corpus defines them (Kummerfeld et al. 2019).
-
-Conversations come as labels [..., message], each from 0 up to the number of messages.
-"""
+"""Scores of conversations, as the Ubuntu IRC corpus defines them (Kummerfeld et al. 2019)."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from unbraid.metrics.counts import Counts, Indexes, Values, precision_recall_f1, ratio, summed
-from unbraid.metrics.forest import checked_parents, roots, row_offsets
+from unbraid.metrics.counts import Counts, Indexes, Values, precision_recall_f1, ratio
+from unbraid.metrics.forest import row_offsets
 from unbraid.metrics.links import Links
 
 LOCAL_WINDOW = 3
-
-
-def adjusted_rand(predicted: ArrayLike, gold: ArrayLike) -> float | Values:
-    """ARI (1 at best, 0 by chance) of parent indexes, shaped as for `thread_fbcubed`."""
-    sizes = _sizes(*map(roots, checked_parents(predicted, gold)))
-    score = _ari(summed(_ari_counts(*sizes)))
-    return score if score.ndim else float(score)
-
-
-def scaled_vi(predicted: ArrayLike, gold: ArrayLike) -> float | Values:
-    """1 - VI / log2(messages), from 0 to 1, of parent indexes shaped as for `thread_fbcubed`."""
-    sizes = _sizes(*map(roots, checked_parents(predicted, gold)))
-    score = _vi(summed(_vi_counts(*sizes)))
-    return score if score.ndim else float(score)
 
 
 def components(links: Links, messages: int) -> Indexes:
@@ -40,7 +23,7 @@ def components(links: Links, messages: int) -> Indexes:
 def conversation_counts(predicted: ArrayLike, gold: ArrayLike) -> Counts:
     """Counts for each message of one log, from conversation labels [message] of any kind."""
     guess, truth = (np.unique(labels, return_inverse=True)[1] for labels in (predicted, gold))
-    guess_size, truth_size, overlap = sizes = _sizes(guess, truth)
+    guess_size, truth_size, overlap = sizes(guess, truth)
     best_f = np.zeros(len(truth))
     np.maximum.at(best_f, truth, 2 * overlap / (guess_size + truth_size))
     agreeing, neighbours = np.zeros((2, len(truth)))
@@ -50,8 +33,8 @@ def conversation_counts(predicted: ArrayLike, gold: ArrayLike) -> Counts:
     # A conversation counts once, shared among its messages; one of a single message not at all.
     guess_share, truth_share = (guess_size > 1) / guess_size, (truth_size > 1) / truth_size
     return {
-        **_ari_counts(*sizes),
-        **_vi_counts(*sizes),
+        **ari_counts(guess_size, truth_size, overlap),
+        **vi_counts(guess_size, truth_size, overlap),
         "one_to_one": _paired_off(guess, truth)[truth] == guess,
         "local_agreeing": agreeing,
         "local_neighbours": neighbours,
@@ -64,8 +47,8 @@ def conversation_counts(predicted: ArrayLike, gold: ArrayLike) -> Counts:
 
 def conversation_scores(totals: Counts) -> Counts:
     return {
-        "vi": _vi(totals),
-        "ari": _ari(totals),
+        "vi": vi_score(totals),
+        "ari": ari_score(totals),
         "one_to_one": ratio(totals["one_to_one"], totals["clustered"]),
         "local_3": ratio(totals["local_agreeing"], totals["local_neighbours"]),
         "shen_f": ratio(totals["shen_f"], totals["clustered"]),
@@ -73,22 +56,23 @@ def conversation_scores(totals: Counts) -> Counts:
     }
 
 
-def _sizes(guess: Indexes, truth: Indexes) -> tuple[Indexes, Indexes, Indexes]:
-    """For each message, the size of its predicted conversation, its gold one and their overlap."""
+def sizes(guess: Indexes, truth: Indexes) -> tuple[Indexes, Indexes, Indexes]:
+    """For each message, the size of its predicted conversation, its gold one and their overlap.
+
+    The labels, [..., message] and [message], are less than the number of messages.
+    """
     guess = guess + row_offsets(guess.shape)
-    # Sorting brings each overlap's messages together. Their place rides along in the low bits.
-    bits = len(truth).bit_length()
-    order = np.argsort(truth, kind="stable")
-    keys = np.sort(guess[..., order] << bits | np.arange(len(truth)), axis=-1)
-    grouped_guess, message = keys >> bits, order.take(keys & ((1 << bits) - 1))
-    cells = (grouped_guess << bits | truth.take(message)).ravel()
-    runs = np.diff(np.flatnonzero(cells[1:] != cells[:-1]), prepend=-1, append=cells.size - 1)
-    overlap = np.empty(guess.shape, np.intp)
-    overlap.ravel()[(message + row_offsets(guess.shape)).ravel()] = np.repeat(runs, runs)
-    return np.bincount(guess.ravel()).take(guess), np.bincount(truth).take(truth), overlap
+    _, cell, overlaps = np.unique(
+        guess * len(truth) + truth, return_inverse=True, return_counts=True
+    )
+    return (
+        np.bincount(guess.ravel()).take(guess),
+        np.bincount(truth).take(truth),
+        overlaps.take(cell).reshape(guess.shape),
+    )
 
 
-def _ari_counts(guess_size: Indexes, truth_size: Indexes, overlap: Indexes) -> Counts:
+def ari_counts(guess_size: Indexes, truth_size: Indexes, overlap: Indexes) -> Counts:
     """Ordered pairs of messages that share a conversation."""
     return {
         "clustered": np.ones(len(truth_size)),
@@ -98,21 +82,21 @@ def _ari_counts(guess_size: Indexes, truth_size: Indexes, overlap: Indexes) -> C
     }
 
 
-def _ari(totals: Counts) -> Values:
+def ari_score(totals: Counts) -> Values:
     guess, truth, messages = totals["pairs_predicted"], totals["pairs_gold"], totals["clustered"]
     by_chance = guess * ratio(truth, messages * (messages - 1))
     most = (guess + truth) / 2
     return np.asarray(1 - ratio(most - totals["pairs_matched"], most - by_chance))
 
 
-def _vi_counts(guess_size: Indexes, truth_size: Indexes, overlap: Indexes) -> Counts:
+def vi_counts(guess_size: Indexes, truth_size: Indexes, overlap: Indexes) -> Counts:
     return {
         "clustered": np.ones(len(truth_size)),
         "vi_bits": np.log2(guess_size * truth_size / overlap**2),
     }
 
 
-def _vi(totals: Counts) -> Values:
+def vi_score(totals: Counts) -> Values:
     messages = np.maximum(totals["clustered"], 1)
     return np.asarray(1 - ratio(totals["vi_bits"], messages * np.log2(messages)))
 

@@ -1,29 +1,15 @@
 """Reply trees as arrays. Pointer doubling keeps each pass at log(depth) array operations."""
 
+import math
+
 import numpy as np
-from numpy.typing import ArrayLike
 
 from unbraid.metrics.counts import Indexes, Values
 
 
-def checked_parents(predicted: ArrayLike, gold: ArrayLike) -> tuple[Indexes, Indexes]:
-    """`predicted` [..., message] and `gold` [message] as arrays of parent indexes."""
-    predicted, gold = np.asarray(predicted), np.asarray(gold)
-    if gold.ndim != 1 or not gold.size or predicted.shape[-1:] != gold.shape:
-        raise ValueError(
-            f"predicted parents of shape {predicted.shape} do not fit gold ones of shape "
-            f"{gold.shape}; give each one parent a message, for at least one message"
-        )
-    own = np.arange(len(gold))
-    for parents in (predicted, gold):
-        if parents.dtype.kind not in "iu" or parents.min() < 0 or (parents > own).any():
-            raise ValueError("a parent is an earlier message's index, or its own for a start")
-    return predicted.astype(np.intp, copy=False), gold.astype(np.intp, copy=False)
-
-
 def row_offsets(shape: tuple[int, ...]) -> Indexes:
     """[..., 1]: where each row of an array of this shape begins once it is flattened."""
-    return np.arange(0, np.prod(shape), shape[-1]).reshape(*shape[:-1], 1)
+    return np.arange(0, math.prod(shape), shape[-1]).reshape(*shape[:-1], 1)
 
 
 def roots(parents: Indexes) -> Indexes:

@@ -7,31 +7,16 @@ leaves below it if the earlier is its ancestor, and none otherwise; so no thread
 from typing import Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from unbraid.metrics.counts import Counts, Values, f1, ratio, summed
-from unbraid.metrics.forest import Forest, checked_parents
+from unbraid.metrics.counts import Counts, Indexes, Values, f1, ratio
+from unbraid.metrics.forest import Forest
 
 Average = Literal["micro", "macro"]
 
 
-def thread_fbcubed(
-    predicted: ArrayLike, gold: ArrayLike, average: Average = "micro"
-) -> float | Values:
-    """TL-FBC from 0 to 1, of parent indexes in which a start has its own index.
-
-    `predicted` is [message], or [trajectory, message] for one score a trajectory. "micro" weighs
-    a pair of messages by the threads that it shares; "macro" (Amigó et al. 2009) weighs all alike.
-    """
-    score = thread_score(summed(thread_counts(predicted, gold, average)), average)
-    return score if score.ndim else float(score)
-
-
-def thread_counts(predicted: ArrayLike, gold: ArrayLike, average: Average) -> Counts:
-    """Each message's precision and recall, [..., message]."""
-    if average not in ("micro", "macro"):
-        raise ValueError(f"average is {average!r}; choose 'micro' or 'macro'")
-    guess, truth = map(Forest.of_messages, checked_parents(predicted, gold))
+def thread_counts(predicted: Indexes, gold: Indexes, average: Average) -> Counts:
+    """Each message's precision and recall, from parent indexes [..., message] and [message]."""
+    guess, truth = Forest.of_messages(predicted), Forest.of_messages(gold)
     guess_leaves, truth_leaves = guess.leaves(), truth.leaves()
     both, shared_leaves = _PairSums(guess.agreement(truth)), np.minimum(guess_leaves, truth_leaves)
     if average == "micro":
