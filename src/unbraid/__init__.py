@@ -2,5 +2,6 @@
 
 from unbraid.chat import Message, Row
 from unbraid.errors import UnbraidError
+from unbraid.readers import read
 
-__all__ = ["Message", "Row", "UnbraidError"]
+__all__ = ["Message", "Row", "UnbraidError", "read"]

@@ -1,0 +1,74 @@
+"""One file of an input, wherever it lies, as bytes, text or lines."""
+
+import io
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import PurePosixPath
+from typing import IO
+
+from unbraid.readers import limits
+
+HEAD_BYTES = 2**18
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_EXTENSIONS = re.compile(
+    r"(\.(txt|log|weechatlog|annot|[ct]sv|(nd)?jsonl?|parquet|xlsx|zip|gz|bz2|xz|zst))+$", re.I
+)
+
+
+@dataclass(eq=False)
+class File:
+    """A file that can be read any number of times. Compression is already undone."""
+
+    name: str
+    """As errors show it: the path that was given, then the path inside any folder or archive."""
+    path: PurePosixPath
+    """The same in full, since the folders above a log may hold its channel and date."""
+    open: Callable[[], IO[bytes]]
+    named: bool = True
+    """Whether the user named this very file. Others are skipped if they hold no chat."""
+
+    @property
+    def stem(self) -> str:
+        """The file's name without the extensions that only tell its format."""
+        return _EXTENSIONS.sub("", self.path.name) or self.path.name
+
+    @cached_property
+    def magic(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(8)
+
+    @cached_property
+    def encoding(self) -> str:
+        import chardet
+
+        with self.open() as stream:
+            found = chardet.detect(stream.read(HEAD_BYTES), include_encodings=_ENCODINGS)
+        return found["encoding"] or "utf-8"
+
+    @property
+    def head(self) -> str:
+        """The opening of the text, by which formats are recognised."""
+        return _head(self)
+
+    def text(self) -> IO[str]:
+        return io.TextIOWrapper(self.open(), self.encoding, errors="replace", newline="\n")
+
+    def lines(self) -> Iterator[str]:
+        """The lines without their ends. Only LF ends one, as other breaks occur in messages."""
+        count = 0
+        with self.text() as stream:
+            while block := stream.read(2**18):
+                rest = stream.readline(limits.RECORD_CHARACTERS)
+                lines = (block + rest).replace("\r\n", "\n").removesuffix("\n").split("\n")
+                count += len(lines)
+                if len(rest) == limits.RECORD_CHARACTERS:
+                    raise limits.too_long(f"{self.name}, line {count}")
+                yield from lines
+
+
+@lru_cache(maxsize=1)
+def _head(file: File) -> str:
+    with file.text() as stream:
+        return stream.read(2**16).lstrip()

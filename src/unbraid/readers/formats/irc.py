@@ -1,0 +1,169 @@
+"""IRC logs, as clients, bouncers, bots and the disentanglement corpus write them."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import islice
+
+from unbraid.chat import Kind, Message
+from unbraid.readers.daily_logs import by_day, log_of
+from unbraid.readers.file import File
+from unbraid.readers.format import Format, Job
+from unbraid.readers.irc_calendar import Calendar
+
+_NICK = r"[~&@%+]?([^\s<>!]+)"
+_STYLE = re.compile(r"\x03(?:\d\d?(?:,\d\d?)?)?|[\x02\x0f\x11\x16\x1d\x1e\x1f]")
+_LINE = re.compile(
+    r"""(?:[\w#.-]+\ (?=\d{4}-\d\d-\d\d\ [\[=]))?                # the corpus's channel
+    (?:\d{4}-\d\d-\d\d\ (?====))?
+    ([\[(]?                                                      # the stamp, with its
+      (?:(\d{4}-\d\d-\d\d|[^\W\d]{3,5}\.?\ +\d\d?|\d\d\ [^\W\d]{3})[T\ ]\[?)?  # date,
+      (\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)      # dial
+      (?:\ ?([AaPp])[Mm]\b)?[\])]?                               # and half of the day
+    )?
+    (?:[ \t]*<\ ?[~&@%+]?([^\s<>!]+)(?:![^>]*|\ )?>[ \t]?)?      # the speaker
+    """,
+    re.VERBOSE,
+)
+_ACTION = re.compile(rf"\s*(\*|===|Action:)\s+{_NICK} ?(.*)")
+_TO_CHANNEL = re.compile(rf" \({_NICK}/#\S+\) ?(.*)")
+_NOTICE = re.compile(r" -([^\s.:]+)- (.*)")
+_WEECHAT_SPEECH = re.compile(r"\s+[~&@%+]?([\w\[\]\\`^{|}][^\s!]*)(?:\t| +|$)(.*)")
+_SYSTEM_SIGN = re.compile(r"\s*(\*\*\*|-!-|===|-->|<--|=!=|--)\s+")
+_MARKER = re.compile(r"\s*(--- |\*\*\*\* |Session (Start|Time|Close|Ident):)")
+# Where actions and events share their sign, only the wording tells them apart.
+_EVENT = re.compile(
+    r"""mode/\#|Now\ talking\ (on|in)\ |Topic\ (for\ \#|\(\#|is\ ['"]|set\ by)|Set\ by\ |Disconnected
+    |(Re)?[jJ]oined\ (channel\ )?\#|Attempting\ to\ rejoin|Retrieving\ \#|Channel\ \#\S+\ |Netsplit
+    |You\ (are\ now\ known|have\ left\ channel|(were|have\ been)\ kicked)|Your\ nick\ is\ now
+    |(Joins|Parts|Quits):\ |\S+\.\S+\ ->\ \S+\.\S+\s*$|\.\.\[topic/|.{1,40}?\ \[\S*@\S*\]\ +has\s
+    |.{1,40}?\ is\ now\ known\ as\ |.{1,40}?\ \[.{,120}\]\ +has\ (joined|left)\ \#
+    |\S+\ +(\(\S+@\S+\)\ (has\ |Quit|left|joined)|has\ (joined|left)(\ [\#(]|\s*$)|has\ quit(\ \(|\ IRC|\s*$)
+      |Quit\ \(|(entered|left)\ the\ room|was\ kicked\ (by|off|from)\ |has\ kicked\ \S+\ from\ \#
+      |sets\ (mode|(ban|quiet|exempt|invite)\ on|channel\ (limit|keyword))
+      |(gives|removes)\ (channel\ (half-)?operator\ status|voice|ban|quiet)\ (to|from|on)\s
+      |((has\ )?changed\ the|changes)\ topic\ (to|of))""",
+    re.VERBOSE,
+)
+_RENAME = re.compile(r"(?:Nick change: )?(\S+) (?:is now known as|->) (\S+)\s*$")
+_BOT = re.compile(r"(ubott?u|ubot|FloodBot\w?|.+[-_]bot|.*[a-z]Bot|ChanServ)\d*_*")
+
+
+def recognises(file: File) -> bool:
+    """Most opening lines are stamped or signed as IRC's are, and some are IRC's beyond doubt."""
+    lines = list(islice(filter(str.strip, _STYLE.sub("", file.head).split("\n")), 50))
+    plausible = certain = 0
+    for line in lines:
+        match = _LINE.match(line)
+        assert match
+        rest = line[match.end() :]
+        is_signed = match[5] or _SYSTEM_SIGN.match(rest) or _MARKER.match(rest)
+        is_signed = is_signed or _ACTION.match(rest) or _EVENT.match(rest.lstrip())
+        plausible += bool(match[1] or is_signed)
+        if match[1]:
+            has_columns = plausible == lines.index(line) + 1 and re.match(r"\t.*\t| +\S+  ", rest)
+            certain += bool(is_signed or has_columns)
+        else:
+            certain += bool(match[5] or line.startswith(("=== ", "--- Log", "**** ", "Session ")))
+    return certain > 0 and 2 * plausible >= len(lines)
+
+
+def parse(job: Job) -> Iterator[Message]:
+    people = _People()
+    for file, path, name in by_day(job.files):
+        yield from _Log(path.channel, people, path.day).parse(file, name)
+
+
+class _People(dict[str, tuple[Kind, str | None]]):
+    """The kind and `author_id` of each nick. Someone who is renamed keeps their first nick."""
+
+    def __init__(self) -> None:
+        self._first_nicks: dict[str, str] = {}
+        self._spellings: dict[str, list[str]] = {}
+
+    def __missing__(self, nick: str) -> tuple[Kind, str | None]:
+        self._spellings.setdefault(nick.casefold(), []).append(nick)
+        kind: Kind = "bot" if _BOT.fullmatch(nick) else "message"
+        self[nick] = kind, self._first_nicks.get(nick.casefold())
+        return self[nick]
+
+    def rename(self, old: str, new: str) -> None:
+        old, new = old.casefold(), new.casefold()
+        self._first_nicks[new] = self._first_nicks.get(old, old)
+        for nick in self._spellings.pop(new, ()):
+            del self[nick]
+
+
+class _Log:
+    def __init__(self, channel: str, people: _People, day: datetime | None) -> None:
+        self.channel, self.people = channel, people
+        self.calendar = Calendar()
+        self.calendar.turn_to(day)
+        self.events_have_own_sign = False
+
+    def parse(self, file: File, name: str) -> Iterator[Message]:
+        channel, people, calendar = self.channel, self.people, self.calendar
+        latest_stamp = None
+        pending: Message | None = None
+        continued: list[str] = []
+        for number, line in enumerate(file.lines()):
+            if not line.isprintable():
+                line = _STYLE.sub("", line)
+            match = _LINE.match(line)
+            assert match
+            stamp, date, dial, half, nick = match.groups()
+            text = line[match.end() :]
+            if stamp and stamp != latest_stamp:
+                calendar.read_stamp(date, dial, half)
+                latest_stamp = stamp
+            if not nick:
+                if not line.strip():
+                    continue
+                if pending and stamp and text.startswith(" | "):  # The Lounge
+                    continued.append(text[3:])
+                    continue
+                if _MARKER.match(text):
+                    calendar.read_marker(text)
+                    latest_stamp = None
+                # The corpus, whose lines open with their channel, counts bots' notices as speech.
+                if match.start(1) > 0 and (notice := _NOTICE.match(text)):
+                    nick, text = notice.groups()
+                    people[nick] = "bot", None
+                else:
+                    is_weechat = bool(date) and stamp[0] != "[" and stamp[10:11] == " "
+                    nick, text = self._without_brackets(text, is_weechat)
+            if pending:
+                if continued:
+                    pending.text, continued = "\n".join([pending.text, *continued]), []
+                yield pending
+            kind, person = people[nick] if nick else ("system", None)
+            pending = Message(
+                channel, f"{name}:{number}", nick, calendar.time, text.strip(), kind,
+                author_id=person, clock=calendar.clock,
+            )  # fmt: skip
+        if pending:
+            pending.text = "\n".join([pending.text, *continued])
+            yield pending
+
+    def _without_brackets(self, text: str, is_weechat: bool) -> tuple[str | None, str]:
+        """The author, if any, and text of a line that has no `<nick>`."""
+        if action := _ACTION.match(text):
+            sign, nick, words = action.groups()
+            wording = text[action.end(1) :].lstrip()
+            is_sure = sign == "Action:" or (
+                sign == "*" and (self.events_have_own_sign or is_weechat or text[:2] == "  ")
+            )
+            if is_sure or not _EVENT.match(wording):
+                return nick, words
+            text = wording
+        elif system := _SYSTEM_SIGN.match(text):
+            self.events_have_own_sign = True
+            text = text[system.end() :]
+        elif speech := _TO_CHANNEL.match(text) or (is_weechat and _WEECHAT_SPEECH.match(text)):
+            return speech[1], speech[2]
+        if rename := _RENAME.match(text.lstrip()):
+            self.people.rename(*rename.groups())
+        return None, text
+
+
+FORMAT = Format(recognises, parse, log_of)
