@@ -1,8 +1,11 @@
 """Logs with known answers: the corpus's annotations, or an export's own replies and threads."""
 
+import glob
 import os
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
 
 from unbraid.chat import Message
@@ -11,24 +14,53 @@ from unbraid.evaluation.corpus_files import log_name, read_annotations
 from unbraid.metrics.conversations import components
 from unbraid.readers import read
 
+Reader = Callable[[list[Path]], Iterable[Message]]
+
+_LABEL_FILES = (".annotation.txt", ".graphs.txt", ".clusters.txt")
+
 
 @dataclass
 class LabelledLog:
-    """One channel and what is known of it. Labels name messages by their index."""
+    """One channel and what is known of it. Labels name messages by index, in ascending order."""
 
     name: str
     messages: list[Message] = field(repr=False)
     parents: dict[int, tuple[int, ...]] = field(default_factory=dict, repr=False)
-    """The gold parents of each message that has any, in order; its own index for a start."""
+    """The gold parents of each message that has any, earliest first; its own index for a start."""
     complete: bool = True
-    """Whether `parents` covers a whole stretch, starts included. A platform's replies do not:
-    they are positive labels only."""
+    """Whether the labels cover a whole stretch, starts included, with the rest only context.
+    A platform's replies and threads do not: they are positive labels only."""
     threads: dict[int, int] = field(default_factory=dict, repr=False)
-    """Conversation labels that come without links, such as a platform's threads, in order."""
+    """Conversation labels that come without links, such as a platform's threads."""
+
+    @classmethod
+    def from_native(cls, messages: list[Message]) -> "LabelledLog":
+        """One channel, labelled by the replies and threads that its platform recorded."""
+        log = cls(messages[0].channel, messages, complete=False)
+        seen: dict[str | None, int] = {}
+        first_in: dict[str | None, int] = {}
+        for index, message in enumerate(messages):
+            if message.kind == "system":
+                continue
+            first = first_in.setdefault(message.thread, index)
+            if message.thread is not None:
+                log.threads[index] = first
+            if message.reply_to in seen:
+                log.parents[index] = (seen[message.reply_to],)
+            seen[message.id] = index
+        if len(first_in) == 1:  # A thread that is the whole channel tells nothing apart.
+            log.threads = {}
+        return log
 
     @property
     def has_links(self) -> bool:
+        """Whether every link of a stretch is labelled."""
         return self.complete and bool(self.parents)
+
+    @property
+    def judged(self) -> list[int]:
+        """The messages whose predictions count. The others are context."""
+        return list((self.parents or self.threads) if self.complete else range(len(self.messages)))
 
     def conversations(self) -> dict[int, int]:
         """A label for each message whose gold conversation is known."""
@@ -37,71 +69,74 @@ class LabelledLog:
         labels = components(self.parents, len(self.messages)).tolist()
         return {index: labels[index] for index in self.parents}
 
-    @classmethod
-    def from_native(cls, messages: list[Message]) -> "LabelledLog":
-        """One channel, labelled by the replies and threads that its platform recorded."""
-        seen: dict[str | None, int] = {}
-        parents, threads, first_in = {}, {}, dict[str | None, int]()
-        for index, message in enumerate(messages):
-            if message.kind != "system":
-                first = first_in.setdefault(message.thread, index)
-                if message.thread is not None:
-                    threads[index] = first
-                if message.reply_to in seen:
-                    parents[index] = (seen[message.reply_to],)
-            seen[message.id] = index
-        if len(first_in) == 1:  # A topic that is the whole channel tells nothing apart.
-            threads = {}
-        return cls(messages[0].channel, messages, dict(parents), complete=False, threads=threads)
 
-
-def load_labelled(paths: Iterable[str | os.PathLike[str]]) -> list[LabelledLog]:
+def load_labelled(
+    paths: Iterable[str | os.PathLike[str]], read: Reader = read
+) -> list[LabelledLog]:
     """The logs of each path: an `*.annotation.txt`, its log, a folder of them, or an export.
 
     An export's channels that have no replies or threads are left out.
     """
-    logs: list[LabelledLog] = []
-    done: set[Path] = set()
+    label_files: dict[Path, Path] = {}
+    exports = []
     for path in map(Path, paths):
-        for source in _annotation_files(path) or [path]:
-            if source.resolve() not in done:
-                done.add(source.resolve())
-                logs += _annotated(source) if _is_annotation(source) else _native(source)
-    return logs
+        found = _label_files(path)
+        label_files |= {file.resolve(): file for file in found}
+        if not found:
+            exports.append(path)
+    logs = [log for file in label_files.values() for log in _annotated(file, read)]
+    return logs + _native(exports, read) if exports else logs
 
 
-def _is_annotation(path: Path) -> bool:
-    return path.name.endswith(".annotation.txt")
-
-
-def _annotation_files(path: Path) -> list[Path]:
+def _label_files(path: Path) -> list[Path]:
     if path.is_dir():
-        return sorted(path.rglob("*.annotation.txt"))
+        return sorted(path.rglob("[!.]*.annotation.txt"))
+    if path.name.endswith(_LABEL_FILES):
+        return [path]
     beside = path.parent / f"{log_name(path.name)}.annotation.txt"
     return [beside] if path.exists() and beside.exists() else []
 
 
-def _annotated(path: Path) -> Iterator[LabelledLog]:
-    for name, annotation in read_annotations(path).items():
-        logs = [path.parent / f"{name}.{form}.txt" for form in ("ascii", "raw")]
-        log = next(filter(Path.exists, logs), None)
-        if log is None:
-            raise UnbraidError(f"{path}: its log is missing; put {logs[0].name} beside it")
-        messages = list(read(log))
-        annotation.check(log.name, len(messages))
-        yield LabelledLog(name, messages, dict(sorted(annotation.parents.items())))
+def _annotated(path: Path, read: Reader) -> Iterator[LabelledLog]:
+    annotations = read_annotations(path)
+    if not annotations:
+        raise UnbraidError(f"{path}: is empty; write one link a line, as `993 1000 -`")
+    for name, annotation in annotations.items():
+        log = _log_of(name, path)
+        messages = list(read([log]))
+        annotation.check_inside(log.name, len(messages))
+        parents, clusters = sorted(annotation.parents.items()), sorted(annotation.clusters.items())
+        yield LabelledLog(name, messages, dict(parents), threads=dict(clusters))
 
 
-def _native(path: Path) -> list[LabelledLog]:
-    channels: dict[str, list[Message]] = {}
-    for message in read(path):
-        channels.setdefault(message.channel, []).append(message)
-    logs = [
-        log for log in map(LabelledLog.from_native, channels.values()) if log.parents or log.threads
-    ]
-    if not logs:
-        raise UnbraidError(
-            f"{path}: has no labels to score against; give an export that records replies or "
-            "threads, or a log with its *.annotation.txt beside it"
-        )
-    return logs
+def _log_of(name: str, labels: Path) -> Path:
+    """The log beside its labels or, as for the corpus's pooled files, one folder below them."""
+    for pattern in ("{}.ascii.txt", "{}.raw.txt", "*/{}.ascii.txt", "*/{}.raw.txt"):
+        if found := sorted(labels.parent.glob(pattern.format(glob.escape(name)))):
+            return found[0]
+    raise UnbraidError(f"{labels}: its log is missing; put {name}.ascii.txt beside it")
+
+
+def _native(exports: list[Path], read: Reader) -> list[LabelledLog]:
+    channels = defaultdict(list)
+    for message in read(exports):
+        channels[message.channel].append(message)
+    logs = map(LabelledLog.from_native, channels.values())
+    if labelled := [log for log in logs if log.parents or log.threads]:
+        return labelled
+    raise UnbraidError(
+        f"{', '.join(map(str, exports))}: no labels to score against; give an export that records "
+        "replies or threads, or a log with its *.annotation.txt beside it"
+    )
+
+
+def select(logs: Sequence[LabelledLog], names: Sequence[str]) -> list[LabelledLog]:
+    """The logs or channels with these names."""
+    known = [log.name for log in logs]
+    for name in names:
+        if name not in known:
+            nearest = get_close_matches(name, known, n=5, cutoff=0)
+            raise UnbraidError(
+                f"no channel with labels is named {name!r}; the nearest are {', '.join(nearest)}"
+            )
+    return [log for log in logs if log.name in names]

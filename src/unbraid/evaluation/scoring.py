@@ -1,47 +1,32 @@
 """From labelled logs and predictions to scores."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from unbraid.chat import Message, Row
 from unbraid.evaluation.labels import LabelledLog
-from unbraid.metrics.conversations import components, conversation_counts, conversation_scores
+from unbraid.evaluation.prediction import Prediction, parent_indexes
+from unbraid.metrics.conversations import conversation_counts, conversation_scores
 from unbraid.metrics.counts import Counts, Indexes, Values, ratio, summed
 from unbraid.metrics.links import Links, link_counts, link_scores, reply_counts
 from unbraid.metrics.threads import thread_counts, thread_score
 
 Linker = Callable[[list[Message]], Iterable[Row]]
-
-
-@dataclass
-class Prediction:
-    """A system's answer for one log, where it is not simply one parent a message."""
-
-    parents: Links
-    """Empty if the system gave only conversations."""
-    conversations: Indexes | None = None
-    """A label for each message. By default, the connected components of `parents`."""
-
-
 Predicted = Sequence[Sequence[int] | Indexes | Prediction]
-"""For each log, a parent index for each of its messages (its own for a start)."""
+"""For each log, a parent index for each of its messages (its own for a start), or a Prediction."""
+
+_SHARES = {
+    "parent_found": ("replies_found", "replies"),
+    "thread_found": ("thread_replies_found", "thread_replies"),
+    "starts": ("starts", "spoken"),
+}
 
 
 def evaluate(logs: Sequence[LabelledLog], linker: Linker) -> dict[str, float]:
     """Run `linker` on each log and score its rows. It must hide native links from its model."""
     return score(logs, [parent_indexes(linker(log.messages)) for log in logs])
-
-
-def parent_indexes(rows: Iterable[Row]) -> list[int]:
-    """The index of each row's parent among one channel's rows; its own for a start."""
-    seen: dict[str | None, int] = {}
-    parents = []
-    for index, row in enumerate(rows):
-        parents.append(seen.get(row.parent_id, index))
-        seen[row.id] = index
-    return parents
 
 
 def score(logs: Sequence[LabelledLog], predicted: Predicted) -> dict[str, float]:
@@ -51,19 +36,17 @@ def score(logs: Sequence[LabelledLog], predicted: Predicted) -> dict[str, float]
 
 
 def message_counts(logs: Sequence[LabelledLog], predicted: Predicted) -> Counts:
-    """Each count [message] over all logs' scored messages, end to end; 0 if not counted."""
-    sizes = [len(log.messages) for log in logs]
-    counts: dict[str, Values] = {}
-    scored = np.zeros(sum(sizes), bool)
-    for log, offset, answer in zip(logs, np.cumsum([0, *sizes])[:-1], predicted, strict=True):
-        for indexes, found in _log_counts(log, as_prediction(log, answer)):
-            places = offset + np.fromiter(indexes, np.intp)
-            scored[places] = True
+    """Each count for the judged messages of all logs, end to end; 0 where it does not apply."""
+    offsets = np.cumsum([0, *(len(log.judged) for log in logs)])
+    counts: defaultdict[str, Values] = defaultdict(lambda: np.zeros(offsets[-1]))
+    for log, offset, answer in zip(logs, offsets[:-1], predicted, strict=True):
+        if not isinstance(answer, Prediction):
+            answer = Prediction.from_parents(log, answer)
+        for indexes, found in _log_counts(log, answer):
+            places = offset + np.searchsorted(log.judged, indexes)
             for name, values in found.items():
-                if name not in counts:
-                    counts[name] = np.zeros(len(scored))
                 counts[name][places] = values
-    return {name: values[scored] for name, values in counts.items()}
+    return dict(counts)
 
 
 def divided(totals: Counts) -> Counts:
@@ -81,45 +64,24 @@ def divided(totals: Counts) -> Counts:
     return {name: 100 * value for name, value in scores.items()}
 
 
-_SHARES = {
-    "parent_found": ("replies_found", "replies"),
-    "thread_found": ("thread_replies_found", "thread_replies"),
-    "starts": ("starts", "spoken"),
-}
-
-
-def as_prediction(log: LabelledLog, answer: Sequence[int] | Indexes | Prediction) -> Prediction:
-    """`answer` as it is scored: where links are labelled, those of context lines are dropped."""
-    if not isinstance(answer, Prediction):
-        pairs = zip(range(len(log.messages)), map(int, answer), strict=True)
-        answer = Prediction({child: (parent,) for child, parent in pairs})
-    parents = answer.parents
-    if log.has_links:
-        parents = {child: parents[child] for child in log.parents if child in parents}
-    if answer.conversations is None:
-        return Prediction(parents, components(parents, len(log.messages)))
-    return Prediction(parents, answer.conversations)
-
-
-def _log_counts(log: LabelledLog, answer: Prediction) -> Iterator[tuple[Iterable[int], Counts]]:
+def _log_counts(log: LabelledLog, answer: Prediction) -> Iterator[tuple[list[int], Counts]]:
     """Groups of counts, each with the indexes of the messages that it belongs to."""
     if gold := log.conversations():
-        assert answer.conversations is not None
-        yield gold, conversation_counts(answer.conversations[list(gold)], list(gold.values()))
-    if not answer.parents:
+        known = list(gold)
+        yield known, conversation_counts(answer.conversations[known], list(gold.values()))
+    if answer.parents is None:
         return
-    guess = _latest(answer.parents, len(log.messages))
+    guess, labelled = _latest(answer.parents, len(log.messages)), list(log.parents)
     if log.parents:
-        yield log.parents, reply_counts(answer.parents, log.parents)
+        yield labelled, reply_counts(answer.parents, log.parents)
     if log.has_links:
-        yield log.parents, link_counts(answer.parents, log.parents)
-        truth, labelled = _latest(log.parents, len(log.messages)), list(log.parents)
+        yield labelled, link_counts(answer.parents, log.parents)
+        truth = _latest(log.parents, len(log.messages))
         counts = {**thread_counts(guess, truth, "micro"), **thread_counts(guess, truth, "macro")}
         yield labelled, {name: values[labelled] for name, values in counts.items()}
     if log.threads:
-        yield log.threads, _thread_reply_counts(guess, log.threads)
-    judged = log.parents if log.has_links else range(len(log.messages))
-    spoken = [index for index in judged if log.messages[index].kind != "system"]
+        yield list(log.threads), _thread_reply_counts(guess.tolist(), log.threads)
+    spoken = [index for index in log.judged if log.messages[index].kind != "system"]
     yield spoken, {"spoken": np.ones(len(spoken)), "starts": guess[spoken] == spoken}
 
 
@@ -130,7 +92,7 @@ def _latest(links: Links, messages: int) -> Indexes:
     return parents
 
 
-def _thread_reply_counts(guess: Indexes, threads: dict[int, int]) -> Counts:
+def _thread_reply_counts(guess: list[int], threads: dict[int, int]) -> Counts:
     """Whether each message follows its thread's first, and whether its parent is in that thread."""
     reply = np.ones(len(threads))
     reply[np.unique(list(threads.values()), return_index=True)[1]] = 0

@@ -1,0 +1,53 @@
+"""A system's answer for one log, in the form in which it is scored."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from unbraid.chat import Row
+from unbraid.evaluation.labels import LabelledLog
+from unbraid.metrics.conversations import components
+from unbraid.metrics.counts import Indexes
+from unbraid.metrics.links import Links
+
+
+@dataclass(frozen=True)
+class Prediction:
+    parents: Links | None
+    """The links of the log's judged messages; None from a system that gives only conversations."""
+    conversations: Indexes
+    """[message]: a label for each message of the log."""
+
+    @classmethod
+    def from_links(cls, log: LabelledLog, links: Links) -> "Prediction":
+        """As in the corpus's own scoring, the links of context lines are dropped."""
+        judged = {child: links[child] for child in log.judged if child in links}
+        return cls(judged, components(judged, len(log.messages)))
+
+    @classmethod
+    def from_parents(cls, log: LabelledLog, parents: Sequence[int] | Indexes) -> "Prediction":
+        links = {child: (int(parent),) for child, parent in enumerate(parents)}
+        if len(links) != len(log.messages) or not all(0 <= p <= c for c, (p,) in links.items()):
+            raise ValueError(
+                f"{log.name}: give each of its {len(log.messages)} messages an earlier one's "
+                "index, or its own for a start"
+            )
+        return cls.from_links(log, links)
+
+    @classmethod
+    def from_clusters(cls, log: LabelledLog, clusters: Mapping[int, int]) -> "Prediction":
+        """A message in no cluster stands alone."""
+        labels = -1 - np.arange(len(log.messages))
+        labels[list(clusters)] = list(clusters.values())
+        return cls(None, labels)
+
+
+def parent_indexes(rows: Iterable[Row]) -> list[int]:
+    """The index of each row's parent among one channel's rows; its own for a start."""
+    seen: dict[str | None, int] = {}
+    parents = []
+    for index, row in enumerate(rows):
+        parents.append(seen.get(row.parent_id, index))
+        seen[row.id] = index
+    return parents
