@@ -1,0 +1,37 @@
+"""`unbraid train`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from unbraid.errors import needs_extra
+
+
+def train(
+    recipe: Path,
+    /,
+    *,
+    output: Annotated[Path, Parameter(alias="-o")],
+    work: Path | None = None,
+    seed: int | None = None,
+    device: str | None = None,
+) -> None:
+    """Train a model by a recipe. Run it again to resume.
+
+    Parameters
+    ----------
+    recipe
+        A TOML file of stages.
+    output
+        The model's folder.
+    work
+        Where checkpoints, logs and teachers go. By default, OUTPUT.work.
+    seed
+        In place of the recipe's.
+    device
+        A PyTorch device. By default, a GPU if there is one.
+    """
+    with needs_extra("train"):
+        from unbraid import training
+    training.train(recipe, output, work=work, seed=seed, device=device)

@@ -1,0 +1,97 @@
+"""A model is a folder: a manifest, a vocabulary, weights and a graph. None of it is a pickle."""
+
+import os
+import zlib
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+from tokenizers import Tokenizer
+
+from unbraid.errors import UnbraidError
+from unbraid.linking.lexicon import Lexicon, WordCounts
+from unbraid.linking.runtime import ExportedScorer
+from unbraid.linking.scoring import Model, Reach
+
+FORMAT = 1  # Covers the files, and the meaning of the features that the weights read.
+SHIPPED = Path(__file__).parent.parent / "models"
+MANIFEST, TOKENIZER, WORDS = "model.json", "tokenizer.json", "words.json"
+WEIGHTS, GRAPH = "weights.safetensors", "network.onnx"
+
+
+class _Version(msgspec.Struct):
+    format: int
+
+
+class Manifest(_Version):
+    reach: Reach
+    policy: dict[str, Any]
+    """The recipe's `[policy]` table, with every default filled in."""
+    checksums: dict[str, int]
+    """The CRC-32 of each file that the model needs."""
+    credits: list[str] = []
+    """The data that it learned from, that of its teachers and its starting point included."""
+
+
+class ModelFolder:
+    """A folder whose manifest has been read and whose files are whole."""
+
+    def __init__(self, name_or_path: str | os.PathLike[str]) -> None:
+        shipped = sorted(path.parent.name for path in SHIPPED.glob(f"*/{MANIFEST}"))
+        self.path = SHIPPED / name_or_path if name_or_path in shipped else Path(name_or_path)
+        if not (self.path / MANIFEST).is_file():
+            raise UnbraidError(
+                f"{name_or_path}: is not a model (no {MANIFEST}); "
+                f"give {' or '.join(shipped)}, or a folder that `unbraid train` wrote"
+            )
+        self.manifest = self._read_manifest()
+        for name in sorted({TOKENIZER, WORDS, WEIGHTS, *self.manifest.checksums}):
+            if not (self.path / name).is_file():
+                raise self.damaged(name, "the file is missing")
+            if _checksum(self.path / name) != self.manifest.checksums.get(name):
+                raise self.damaged(name, "its checksum is wrong")
+
+    def _read_manifest(self) -> Manifest:
+        encoded = (self.path / MANIFEST).read_bytes()
+        try:
+            version = msgspec.json.decode(encoded, type=_Version).format
+            if version > FORMAT:
+                raise UnbraidError(
+                    f"{self.path}: the model has format {version}, newer than this unbraid "
+                    f"reads ({FORMAT}); upgrade unbraid"
+                )
+            return msgspec.json.decode(encoded, type=Manifest)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise self.damaged(MANIFEST, str(error)) from error
+
+    def damaged(self, name: str, cause: str) -> UnbraidError:
+        return UnbraidError(f"{self.path / name}: the model is damaged ({cause}); copy it again")
+
+    @property
+    def is_exported(self) -> bool:
+        """Whether it runs without PyTorch."""
+        return GRAPH in self.manifest.checksums
+
+    def lexicon(self) -> Lexicon:
+        counts = msgspec.json.decode((self.path / WORDS).read_bytes(), type=WordCounts)
+        return Lexicon(Tokenizer.from_file(str(self.path / TOKENIZER)), counts)
+
+    def exported_model(self) -> Model:
+        return Model(self.lexicon(), ExportedScorer(self.path / GRAPH, self.manifest.reach))
+
+    @classmethod
+    def seal(
+        cls, path: Path, lexicon: Lexicon, reach: Reach, policy: dict[str, Any], credits: list[str]
+    ) -> Self:
+        """Complete a folder that holds weights, and perhaps a graph, with the rest."""
+        lexicon.tokenizer.save(str(path / TOKENIZER), pretty=False)
+        (path / WORDS).write_bytes(msgspec.json.encode(lexicon.counts))
+        files = sorted(file for file in path.rglob("*") if file.is_file())
+        checksums = {file.relative_to(path).as_posix(): _checksum(file) for file in files}
+        manifest = Manifest(FORMAT, reach, policy, checksums, credits)
+        (path / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+        return cls(path)
+
+
+def _checksum(path: Path) -> int:
+    return zlib.crc32(path.read_bytes())

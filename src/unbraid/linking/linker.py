@@ -1,0 +1,71 @@
+"""Messages to rows, a block at a time."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from msgspec.structs import replace
+
+from unbraid.chat import Message, Row
+from unbraid.linking.decoding import Decoder, Decoding
+from unbraid.linking.scoring import Model, ScoreStream
+
+BLOCK = 1024
+
+
+def link(
+    messages: Iterable[Message],
+    model: Model,
+    *,
+    ignore_native: bool = False,
+    look_ahead: bool = True,
+    decoder: Decoding = "conversation",
+    block: int = BLOCK,
+) -> Iterator[Row]:
+    """One row for each message, in order. Each channel's messages come together and in order."""
+    scores = ScoreStream(model, look_ahead)
+    links = Decoder(model.scorer.reach.window, decoder)
+    stream = iter(messages)
+    waiting: deque[Message] = deque()
+    last = False
+    while not last:
+        arrived = list(islice(stream, block))
+        last = len(arrived) < block
+        waiting += arrived
+        probabilities = scores.feed(speech(_shown(arrived, ignore_native)), last)
+        ready = _take(waiting, len(probabilities))
+        rows = links.decode(_shown(ready, ignore_native), probabilities)
+        if ignore_native:
+            for row, message in zip(rows, ready, strict=True):
+                for field in _NATIVE:
+                    setattr(row, field, getattr(message, field))
+        yield from rows
+
+
+def speech(messages: Iterable[Message]) -> list[Message]:
+    """What a policy reads. A system line answers nothing and is never answered."""
+    return [message for message in messages if message.kind != "system"]
+
+
+_NATIVE = ("text", "reply_to", "thread", "mentions")
+
+
+def without_native(message: Message) -> Message:
+    """`message` as it would be had its author not used the platform's reply or thread button."""
+    if not (message.reply_to or message.thread):
+        return message
+    text = message.text if message.typed_text is None else message.typed_text
+    return replace(message, text=text, reply_to=None, thread=None, mentions=())
+
+
+def _shown(messages: list[Message], ignore_native: bool) -> list[Message]:
+    return list(map(without_native, messages)) if ignore_native else messages
+
+
+def _take(waiting: deque[Message], scored: int) -> list[Message]:
+    """The first `scored` messages of speech, with the system lines among and after them."""
+    ready = []
+    while waiting and (scored or waiting[0].kind == "system"):
+        ready.append(waiting.popleft())
+        scored -= ready[-1].kind != "system"
+    return ready

@@ -1,0 +1,6 @@
+"""Training: policies, recipes and their stages, and export. Needs the `train` extra."""
+
+from unbraid.training.policy import Policy, PolicySettings, Scores
+from unbraid.training.run import train
+
+__all__ = ["Policy", "PolicySettings", "Scores", "train"]

@@ -1,0 +1,152 @@
+"""The loop that every kind of training shares: seeded, logged and resumable."""
+
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+import torch
+from safetensors.torch import load_file, save_file
+from torch import nn
+
+from unbraid.errors import UnbraidError
+from unbraid.files import replacing
+from unbraid.training.policy import Fraction, Positive
+
+Figures = dict[str, float]
+Step = Callable[[np.random.Generator], Figures]
+"""Draws a batch, accumulates its gradients, and returns figures to log."""
+
+Rate = Annotated[float, msgspec.Meta(ge=0)]
+CHECKPOINT, LOG = "checkpoint.safetensors", "log.jsonl"
+
+logger = logging.getLogger(__name__)
+
+
+class Schedule(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
+    steps: Positive
+    optimiser: Literal["adamw", "muon"] = "adamw"
+    """Muon takes the weights of the linear layers, and leaves the rest to AdamW."""
+    learning_rate: Rate = 1.5e-3
+    warm_up: Fraction = 0.06
+    """The share of steps over which the rate rises. It then falls in a line."""
+    decay_to: Fraction = 0.0
+    """The share of the rate that is left at the last step."""
+    weight_decay: Rate = 0.05
+    """On the weights of linear layers."""
+    clip: Annotated[float, msgspec.Meta(gt=0)] = 1.0
+    """The largest norm of a gradient."""
+    precision: Literal["float32", "bfloat16"] = "float32"
+    """Of the forward pass. bfloat16 is twice as fast on hardware that has it, else slow."""
+    report_every: Positive = 200
+    """Steps between reports, each with a line in the log and a checkpoint."""
+
+    def autocast(self, device: torch.device) -> torch.autocast:
+        return torch.autocast(device.type, torch.bfloat16, enabled=self.precision == "bfloat16")
+
+    def rate_at(self, step: int) -> float:
+        rising = (step + 1) / max(self.warm_up * self.steps, 1)
+        return self.learning_rate * min(rising, 1 - (1 - self.decay_to) * step / self.steps)
+
+
+def optimise(
+    module: nn.Module,
+    schedule: Schedule,
+    step: Step,
+    folder: Path,
+    seed: list[int],
+    check: Callable[[], Figures] = dict,
+) -> None:
+    """Train `module`, from the checkpoint in `folder` if there is one. `check` gives dev figures.
+
+    Each step is seeded by its number, so a resumed run ends with the same weights.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    optimisers = _optimisers(module, schedule)
+    done = _restore(folder / CHECKPOINT, module, optimisers)
+    lines = [line for line in read_log(folder) if line["step"] <= done]
+    figures: dict[str, list[float]] = defaultdict(list)
+    started = time.perf_counter()
+    for number in range(done + 1, schedule.steps + 1):
+        random = np.random.default_rng([*seed, number])
+        torch.manual_seed(int(random.integers(2**63)))
+        module.train().zero_grad()
+        for name, value in step(random).items():
+            figures[name].append(value)
+        if not nn.utils.clip_grad_norm_(module.parameters(), schedule.clip).isfinite():
+            raise UnbraidError(f"{folder}: diverged at step {number}; lower `learning_rate`")
+        for optimiser in optimisers:
+            for group in optimiser.param_groups:
+                group["lr"] = schedule.rate_at(number - 1)
+            optimiser.step()
+        if number % schedule.report_every == 0 or number == schedule.steps:
+            line = {"step": number, "seconds": time.perf_counter() - started}
+            line |= {name: float(np.mean(values)) for name, values in figures.items()} | check()
+            logger.info("%s: %s", folder.name, ", ".join(f"{k} {v:.4g}" for k, v in line.items()))
+            lines.append(line)
+            with replacing(folder / LOG) as draft:
+                draft.write_bytes(msgspec.json.Encoder().encode_lines(lines))
+            _checkpoint(folder / CHECKPOINT, module, optimisers, number)
+            figures.clear()
+            started = time.perf_counter()
+    module.eval()
+
+
+def finished(module: nn.Module, schedule: Schedule, folder: Path) -> bool:
+    """Whether `optimise` has run to the end in `folder`. If so, `module` is as it left it."""
+    return _restore(folder / CHECKPOINT, module, []) == schedule.steps
+
+
+def read_log(folder: Path) -> list[Figures]:
+    path = folder / LOG
+    return msgspec.json.Decoder().decode_lines(path.read_bytes()) if path.exists() else []
+
+
+def _optimisers(module: nn.Module, schedule: Schedule) -> list[torch.optim.Optimizer]:
+    linear = {id(layer.weight) for layer in module.modules() if isinstance(layer, nn.Linear)}
+    trained = [each for each in module.parameters() if each.requires_grad]
+    matrices = [each for each in trained if id(each) in linear]
+    groups: list[dict[str, Any]] = [
+        {"params": [each for each in trained if id(each) not in linear], "weight_decay": 0.0},
+        {"params": matrices, "weight_decay": schedule.weight_decay},
+    ]
+    if schedule.optimiser == "adamw":
+        return [torch.optim.AdamW(groups, fused=True)]
+    muon = torch.optim.Muon(groups[1:], adjust_lr_fn="match_rms_adamw")
+    return [torch.optim.AdamW(groups[:1], fused=True), muon]
+
+
+def _checkpoint(
+    path: Path, module: nn.Module, optimisers: list[torch.optim.Optimizer], step: int
+) -> None:
+    tensors = {f"weights/{name}": value for name, value in module.state_dict().items()}
+    for number, optimiser in enumerate(optimisers):
+        for index, state in optimiser.state_dict()["state"].items():
+            tensors |= {f"{number}/{index}/{name}": value for name, value in state.items()}
+    copies = {name: value.cpu().contiguous().clone() for name, value in tensors.items()}
+    with replacing(path) as draft:
+        save_file(copies | {"step": torch.tensor(step)}, draft)
+
+
+def _restore(path: Path, module: nn.Module, optimisers: list[torch.optim.Optimizer]) -> int:
+    """Load the checkpoint, if there is one, and return the steps that it has taken."""
+    if not path.exists():
+        return 0
+    tensors = load_file(path)
+    step = int(tensors.pop("step"))
+    parts: dict[str, dict[str, torch.Tensor]] = defaultdict(dict)
+    for key, value in tensors.items():
+        part, _, name = key.partition("/")
+        parts[part][name] = value
+    module.load_state_dict(parts["weights"])
+    for number, optimiser in enumerate(optimisers):
+        state: dict[int, dict[str, torch.Tensor]] = defaultdict(dict)
+        for key, value in parts[str(number)].items():
+            index, _, name = key.partition("/")
+            state[int(index)][name] = value
+        optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
+    return step

@@ -1,0 +1,95 @@
+"""The shipped policy: text, context, a draft over all candidates, and rounds of refinement."""
+
+import torch
+from torch import Tensor, nn
+
+from unbraid.linking.features import (
+    MESSAGE_FEATURES,
+    PAIR_FEATURES,
+    UNIT,
+    Features,
+    describe,
+    history_needed,
+)
+from unbraid.linking.mentions import REMEMBERED
+from unbraid.linking.runtime import in_whole_tiles
+from unbraid.linking.scoring import Reach
+from unbraid.linking.stretch import Stretch
+from unbraid.training.policies.network.bands import Memory
+from unbraid.training.policies.network.context import ContextLayer, Relations
+from unbraid.training.policies.network.draft import Draft
+from unbraid.training.policies.network.refinement import BELIEFS, Refinement
+from unbraid.training.policies.network.settings import NetworkSettings
+from unbraid.training.policies.network.text import TokenPools
+from unbraid.training.policy import RULED_OUT, Policy, Scores
+from unbraid.training.pretrained import embedding_table
+
+
+class Network(Policy):
+    settings: NetworkSettings
+
+    def __init__(self, settings: NetworkSettings, vocabulary: int) -> None:
+        super().__init__(settings, vocabulary)
+        width, rounds = settings.width, range(settings.refinements)
+        self.text = TokenPools(vocabulary, settings.token_width, width, settings.token_masking)
+        self.from_features = nn.Sequential(
+            nn.Linear(MESSAGE_FEATURES, width), nn.ReLU(), nn.Linear(width, width)
+        )
+        self.dropout = nn.Dropout(settings.dropout)
+        self.relations = Relations(PAIR_FEATURES, settings)
+        self.context = nn.ModuleList(ContextLayer(settings) for _ in range(settings.context_layers))
+        self.draft = Draft(settings)
+        self.believed_relations = nn.ModuleList(Relations(BELIEFS, settings) for _ in rounds)
+        self.believed_context = nn.ModuleList(ContextLayer(settings) for _ in rounds)
+        self.refinements = nn.ModuleList(Refinement(settings) for _ in rounds)
+
+    @property
+    def reach(self) -> Reach:
+        settings = self.settings
+        layers = settings.context_layers + settings.refinements
+        behind = REMEMBERED + history_needed(settings.window) + layers * settings.context
+        behind += (1 + settings.refinements) * settings.window
+        return Reach(
+            settings.window, settings.look_ahead, behind, (1 + layers) * settings.look_ahead
+        )
+
+    def start_from_pretrained(self) -> None:
+        self.text.start_from(embedding_table(self.settings.encoder))
+
+    def forward(self, stretch: Stretch) -> Scores:
+        features = in_whole_tiles(describe(stretch, self.settings.window, self.settings.look_ahead))
+        tensors = (torch.as_tensor(each, device=self.device) for each in features)
+        scores = None
+        for logits in self.rounds(Features(*tensors), Memory(self.settings.window)):
+            links, together = logits[: len(stretch)].unbind(dim=2)
+            scores = Scores(links, together, draft=scores)
+        assert scores is not None
+        return scores
+
+    def rounds(self, features: Features, memory: Memory) -> list[Tensor]:
+        """[message, candidate, 2] logits of "is the parent" and "is in the same conversation":
+        the draft's, then each refinement's. `features` holds tensors, in whole tiles.
+        """
+        tokens, messages, planes, witnesses, behind, ahead, allowed = features
+        pairs = planes.flatten(1).T.contiguous().to(messages.dtype) / UNIT
+        pairs = pairs.unflatten(0, (-1, self.settings.window + 1))  # [message, candidate, feature]
+        visible = torch.cat([ahead[:, 1:].flip(1), behind[:, : self.settings.context + 1]], dim=1)
+        hidden = ~visible[:, None] * RULED_OUT
+
+        texts = self.text(tokens)
+        vectors = self.dropout(texts) + self.from_features(messages)
+        relations = self.relations(pairs)
+        active = relations.relu()
+        for layer in self.context:
+            vectors = layer(vectors, active, hidden, memory)
+
+        logits, likeness = self.draft(texts, vectors, pairs, memory)
+        rounds = [logits + ~torch.stack([allowed, behind], dim=2) * RULED_OUT]
+        for believed, layer, refine in zip(
+            self.believed_relations, self.believed_context, self.refinements, strict=True
+        ):
+            links, together = rounds[-1].detach().unbind(dim=2)
+            beliefs = torch.stack([links.softmax(dim=1), together.sigmoid()], dim=2)
+            vectors = layer(vectors, (relations + believed(4 * beliefs)).relu(), hidden, memory)
+            rounds.append(refine(vectors, pairs, likeness, witnesses, rounds[-1], beliefs, memory))
+        return rounds

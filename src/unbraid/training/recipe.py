@@ -1,0 +1,135 @@
+"""A recipe: a TOML file that says which policy to train, on what, and in which stages."""
+
+import glob
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from unbraid.errors import UnbraidError
+from unbraid.training.optimisation import Schedule
+from unbraid.training.policies import AnyPolicySettings
+from unbraid.training.policy import Fraction, Positive
+
+Paths = Annotated[list[str], Meta(min_length=1)]
+
+
+class Source(Struct, forbid_unknown_fields=True):
+    """Chat to learn from."""
+
+    paths: Paths
+    """Files, folders or glob patterns, from the working directory."""
+    share: Annotated[float, Meta(gt=0)] = 1.0
+    """Its weight among the stage's sources."""
+    channels: list[str] = []
+    """Use only these channels. By default, all."""
+    skip_channels: list[str] = []
+    last: Positive | None = None
+    """Of unlabelled chat, use only so many messages from the end of each channel."""
+    credit: str = ""
+    """Whose data it is, for the model's card."""
+
+    def wants(self, channel: str) -> bool:
+        return channel in (self.channels or [channel]) and channel not in self.skip_channels
+
+
+class Teacher(Struct, forbid_unknown_fields=True, frozen=True):
+    """A model, or a recipe to train one by."""
+
+    model: str | None = None
+    """A shipped model's name, or a folder."""
+    recipe: str | None = None
+    """A file beside this one."""
+    seed: Annotated[int, Meta(ge=0)] = 0
+
+    def __post_init__(self) -> None:
+        if (self.model is None) == (self.recipe is None):
+            raise ValueError("A teacher needs either `model` or `recipe`")
+
+
+class Stage(Schedule, tag_field="kind", kw_only=True):
+    labelled: list[Source] = []
+    """Chat with annotations, or with a platform's own replies."""
+
+    def sources(self) -> list[Source]:
+        return self.labelled
+
+    def __post_init__(self) -> None:
+        if not self.sources():
+            raise ValueError("A stage needs chat to learn from")
+
+
+class Supervised(Stage, tag="supervised", kw_only=True):
+    """Learn from crops of labelled chat."""
+
+    crop: Positive = 256
+    """Messages in a crop."""
+    crops: Positive = 4
+    """Crops in a step."""
+    live_share: Fraction = 0.25
+    """The share of crops that are read without look-ahead."""
+    mention_deletion: Annotated[list[Fraction], Meta(min_length=1)] = msgspec.field(
+        default_factory=lambda: [0.0]
+    )
+    """Each crop draws from these the share of its messages that lose their mentions."""
+    pace_noise: Fraction = 0.0
+    """The share of crops whose clock runs faster or slower."""
+    conversation_weight: float = 0.5
+    """Of the likelihood that the parent is in the right conversation."""
+    together_weight: float = 2.5
+    """Of the same-conversation loss, for a policy that has such scores."""
+
+
+class SelfTraining(Supervised, tag="self-training", kw_only=True):
+    """Learn from what teachers make of unlabelled chat."""
+
+    unlabelled: Annotated[list[Source], Meta(min_length=1)]
+    teachers: list[Teacher] = []
+    """Their probabilities are averaged. With none, the policy as it stands teaches itself."""
+
+    def sources(self) -> list[Source]:
+        return self.labelled + self.unlabelled
+
+
+AnyStage = Supervised | SelfTraining
+
+
+class Recipe(Struct, forbid_unknown_fields=True, kw_only=True):
+    seed: Annotated[int, Meta(ge=0)] = 0
+    policy: AnyPolicySettings | None = None
+    """A new policy."""
+    start_from: str | None = None
+    """Or a model to train further: a shipped name or a folder."""
+    word_counts: list[str] = []
+    """The chat that tells a new policy which words are common. By default, the first stage's."""
+    stages: Annotated[list[AnyStage], Meta(min_length=1)]
+    dev: dict[str, Source] = {}
+    """Labelled chat to score, by name: the first while training, and all for the card."""
+    weaknesses: list[str] = []
+    """For the model's card."""
+
+    def __post_init__(self) -> None:
+        if (self.policy is None) == (self.start_from is None):
+            raise ValueError("A recipe needs either a `[policy]` table or `start_from`")
+
+
+def load_recipe(path: Path) -> Recipe:
+    """The recipe, once its keys, values and paths are known to be good."""
+    try:
+        recipe = msgspec.toml.decode(path.read_text("utf-8-sig"), type=Recipe)
+    except OSError as error:
+        raise UnbraidError(f"{path}: {error.strerror}; give a recipe's TOML file") from error
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise UnbraidError(f"{path}: {error}; correct the recipe (docs/training.md)") from error
+    sources = [source for stage in recipe.stages for source in stage.sources()]
+    patterns = [each for source in [*sources, *recipe.dev.values()] for each in source.paths]
+    for pattern in patterns + recipe.word_counts:
+        if not expand([pattern]):
+            raise UnbraidError(f"{path}: nothing is at {pattern}; fetch it (docs/data.md)")
+    return recipe
+
+
+def expand(patterns: list[str]) -> list[Path]:
+    matches = ([each] if Path(each).exists() else glob.glob(each) for each in patterns)  # noqa: PTH207
+    return [Path(path) for paths in matches for path in sorted(paths)]

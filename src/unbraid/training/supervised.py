@@ -1,0 +1,79 @@
+"""Learning from answers, whether they are annotations, a platform's replies or a teacher's."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from unbraid.linking.features import reachable
+from unbraid.training import noise
+from unbraid.training.lessons import Lesson
+from unbraid.training.optimisation import Figures, Step
+from unbraid.training.policy import RULED_OUT, Policy, Scores
+from unbraid.training.recipe import Supervised
+
+DRAFT_WEIGHT = 0.5
+
+
+def supervised_step(
+    policy: Policy, lessons: Sequence[tuple[Lesson, float]], stage: Supervised
+) -> Step:
+    """A step that draws each crop from one of `lessons`, by their shares."""
+    shares = np.array([share for _, share in lessons])
+
+    def step(random: np.random.Generator) -> Figures:
+        chosen = random.choice(len(lessons), stage.crops, p=shares / shares.sum())
+        crops = [_noisy(lessons[at][0].crop(stage.crop, random), stage, random) for at in chosen]
+        batch = Lesson.join(crops)
+        with stage.autocast(policy.device):
+            scores = policy(batch.stretch)
+        total = loss(scores, batch, stage.conversation_weight, stage.together_weight)
+        total.backward()  # type: ignore[no-untyped-call]
+        return {"loss": total.item()}
+
+    return step
+
+
+def _noisy(crop: Lesson, stage: Supervised, random: np.random.Generator) -> Lesson:
+    stretch = noise.without_mentions(crop.stretch, random.choice(stage.mention_deletion), random)
+    if random.random() < stage.live_share:
+        stretch = noise.without_look_ahead(stretch)
+    if random.random() < stage.pace_noise:
+        stretch = noise.at_another_pace(stretch, random)
+    return replace(crop, stretch=stretch)
+
+
+def loss(
+    scores: Scores, lesson: Lesson, conversation_weight: float = 0.0, together_weight: float = 0.0
+) -> Tensor:
+    """The cross-entropy of the parents, plus the weighted terms for whole conversations."""
+    inside = reachable(lesson.stretch, scores.links.shape[1] - 1)
+    inside, parents, together, certain, may_start = (
+        torch.as_tensor(each, device=scores.links.device)
+        for each in (inside, lesson.parents, lesson.together, lesson.certain, lesson.may_start)
+    )
+    parents = parents.float() * inside
+    mass = parents.sum(dim=1, keepdim=True)
+    parents = parents / mass.clamp(min=1e-6) * (mass >= 0.5)  # Else it lies outside the crop.
+    targets = parents.sum().clamp(min=1)
+    known = inside & ~together.isnan()
+    together = together.float().nan_to_num()
+    right = torch.cat([parents[:, :1], parents[:, 1:] + together[:, 1:]], dim=1) > 0
+    certain = certain & (mass[:, 0] >= 0.5)
+    no_start = torch.zeros_like(parents)
+    no_start[:, 0] = ~may_start * RULED_OUT
+
+    def of(scores: Scores) -> Tensor:
+        log_p = (scores.links + no_start).log_softmax(dim=1)
+        in_conversation = (log_p + ~right * RULED_OUT).logsumexp(dim=1)
+        total = -(parents * log_p).sum() - conversation_weight * (in_conversation * certain).sum()
+        total = total / targets
+        if scores.together is not None:
+            each = binary_cross_entropy_with_logits(scores.together, together, reduction="none")
+            total = total + together_weight * (each * known).sum() / known.sum().clamp(min=1)
+        return total + DRAFT_WEIGHT * of(scores.draft) if scores.draft else total
+
+    return of(scores)
