@@ -40,3 +40,34 @@ def cli(capfd):
         return status, *capfd.readouterr()
 
     return run
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """A folder with an untrained two-layer BERT, in place of a Hugging Face name."""
+    import torch
+    from invented import TOPICS
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    letters = "abcdefghijklmnopqrstuvwxyz0123456789"
+    words = ["[PAD]", "[unused0]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *"?!.,:@", *letters]
+    words += [f"##{letter}" for letter in letters] + [word for each in TOPICS for word in each]
+    folder = tmp_path_factory.mktemp("encoder")
+    BertTokenizer(vocab={word: at for at, word in enumerate(words)}).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
+    BertModel(BertConfig(vocab_size=len(words), num_hidden_layers=2, **sizes)).save_pretrained(
+        folder
+    )
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_corpus(tmp_path_factory):
+    """A folder with `train` and `dev` folders of invented, annotated IRC logs."""
+    from invented import write_annotated
+
+    folder = tmp_path_factory.mktemp("corpus")
+    for seed, name in enumerate(["train/a", "train/b", "dev/c"]):
+        write_annotated(folder / name, 300, seed)
+    return folder
