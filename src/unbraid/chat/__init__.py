@@ -1,6 +1,6 @@
 """The vocabulary that every other part shares. Imports nothing else of ours."""
 
-from unbraid.chat.conversation import Conversation, conversations
+from unbraid.chat.conversation import Conversation, conversations, spoken_conversations
 from unbraid.chat.message import MESSAGE_FIELDS, ROW_FIELDS, Kind, LinkSource, Message, Row
 
 __all__ = [
@@ -12,4 +12,5 @@ __all__ = [
     "Message",
     "Row",
     "conversations",
+    "spoken_conversations",
 ]

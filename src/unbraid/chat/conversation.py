@@ -23,11 +23,6 @@ class Conversation(msgspec.Struct, gc=False):
         return len(self.rows)
 
     @property
-    def spoken(self) -> list[Row]:
-        """What people and bots wrote, without the system's lines."""
-        return [row for row in self.rows if row.kind != "system"]
-
-    @property
     def participants(self) -> list[str]:
         """Who wrote, in order of first appearance."""
         return list(dict.fromkeys(row.author for row in self.rows if row.author))
@@ -40,6 +35,15 @@ class Conversation(msgspec.Struct, gc=False):
     def end(self) -> datetime | None:
         return next((row.time for row in reversed(self.rows) if row.time), None)
 
+    def parents(self) -> list[int | None]:
+        """For each row, the index of its parent among the earlier rows, or None."""
+        places: dict[str | None, int] = {}
+        parents = []
+        for place, row in enumerate(self.rows):
+            parents.append(places.get(row.parent_id))
+            places[row.id] = place
+        return parents
+
 
 def conversations(rows: Iterable[Row]) -> list[Conversation]:
     """Every row in exactly one conversation, ordered by their first rows."""
@@ -47,3 +51,8 @@ def conversations(rows: Iterable[Row]) -> list[Conversation]:
     for row in rows:
         members[row.channel, row.conversation_id].append(row)
     return [Conversation(*key, group) for key, group in members.items()]
+
+
+def spoken_conversations(rows: Iterable[Row]) -> list[Conversation]:
+    """The conversations of what people and bots wrote, without the system's lines."""
+    return conversations(row for row in rows if row.kind != "system")

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from operator import attrgetter
 from typing import BinaryIO
 
 import msgspec
 
-from unbraid.chat import Message, Row
 from unbraid.outputs.batches import batches
+from unbraid.outputs.records import written
 
 # JSON leaves these raw, though a terminal acts on them and some readers end a line at them.
 # One pattern for each first byte scans several times faster than their union.
@@ -17,10 +16,6 @@ _UNSAFE = (
     re.compile(rb"\xc2[\x80-\x9f]"),
     re.compile(rb"\xe2(?:\x80[\xa8-\xae]|\x81[\xa6-\xa9])"),
 )
-_PROJECTIONS = {
-    kind: (msgspec.defstruct(kind.__name__, kind.FIELDS, gc=False), attrgetter(*kind.FIELDS))
-    for kind in (Message, Row)
-}
 
 
 def write_jsonl(records: Iterable[object], file: BinaryIO) -> None:
@@ -31,11 +26,3 @@ def write_jsonl(records: Iterable[object], file: BinaryIO) -> None:
         for pattern in _UNSAFE:
             lines = pattern.sub(lambda match: b"\\u%04x" % ord(match[0].decode()), lines)
         file.write(lines)
-
-
-def written(record: object) -> object:
-    """A message or row without the fields that only inform the model; anything else as it is."""
-    if not isinstance(record, Message):
-        return record
-    projection, fields = _PROJECTIONS[type(record)]
-    return projection(*fields(record))

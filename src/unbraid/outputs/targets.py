@@ -11,9 +11,11 @@ from typing import TypeVar
 from unbraid.chat import Row
 from unbraid.errors import UnbraidError
 from unbraid.files import replacing
+from unbraid.outputs.convokit import is_corpus, write_convokit
 from unbraid.outputs.jsonl import write_jsonl
 from unbraid.outputs.tables import write_csv, write_parquet
 from unbraid.outputs.terminal import write_terminal
+from unbraid.outputs.viewer import write_html
 
 T = TypeVar("T")
 Writer = Callable[[Iterable[T], Path], None]
@@ -28,6 +30,8 @@ _ROW_WRITERS: dict[str, Writer[Row]] = {
     ".jsonl": _write_jsonl_file,
     ".csv": write_csv,
     ".parquet": write_parquet,
+    ".html": write_html,
+    ".convokit": write_convokit,
 }
 
 
@@ -53,7 +57,8 @@ def _write(records: Iterable[T], target: Path | None, writers: Mapping[str, Writ
         raise UnbraidError(
             f"{target}: the extension names no output format; use {', '.join(writers)}"
         )
-    if target.is_dir():
-        raise UnbraidError(f"{target}: is a folder; choose another path")
+    replaceable = is_corpus(target) if writer is write_convokit else not target.is_dir()
+    if target.exists() and not replaceable:
+        raise UnbraidError(f"{target}: something else is already there; choose another path")
     with replacing(target) as draft:
         writer(records, draft)

@@ -7,7 +7,8 @@ from operator import attrgetter
 from typing import TextIO
 
 from unbraid.chat import Conversation, Row, conversations
-from unbraid.outputs.escaping import printable
+from unbraid.outputs.escaping import printable, printable_lines
+from unbraid.outputs.stamps import stamp
 
 _COLOURS = ("36", "33", "35", "32", "34", "31")
 _BOLD, _DIM = "1", "2"
@@ -19,7 +20,7 @@ def write_terminal(rows: Iterable[Row], file: TextIO) -> None:
         talks: list[Conversation] = []
         system_lines: list[Row] = []
         for conversation in group:
-            if conversation.spoken:
+            if any(row.kind != "system" for row in conversation):
                 talks.append(conversation)
             else:
                 system_lines += conversation
@@ -37,20 +38,12 @@ def _block(title: str, rows: list[Row], colour: str) -> Iterator[str]:
     bar = _styled("│", colour)
     yield _styled(f"╭ {title}", colour) + "\n"
     for row in rows:
-        head = _styled(_stamp(row), _DIM)
+        head = _styled(f"{when} ", _DIM) if (when := stamp(row)) else ""
         if row.author:
             head += _styled(printable(row.author), colour) + " "
-        text = f"\n{bar}   ".join(map(printable, row.text.split("\n")))
+        text = printable_lines(row.text).replace("\n", f"\n{bar}   ")
         yield f"{bar} {head}{text}\n"
     yield "\n"
-
-
-def _stamp(row: Row) -> str:
-    if row.time:
-        return row.time.isoformat(" ")[:16] + " "
-    if row.clock is not None:
-        return "{:02}:{:02} ".format(*divmod(int(row.clock // 60) % 1440, 60))
-    return ""
 
 
 def _styled(text: str, code: str) -> str:

@@ -1,0 +1,1 @@
+"""Chunks as the documents of retrieval frameworks. Each module imports its own framework."""

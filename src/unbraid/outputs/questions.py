@@ -1,0 +1,149 @@
+"""Conversations that open with a question, and the replies that answer it."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+from math import log1p
+
+import msgspec
+
+from unbraid.chat import Conversation, Row, spoken_conversations
+from unbraid.outputs import wording
+from unbraid.outputs.records import Record, written
+
+logger = logging.getLogger(__name__)
+
+Ranker = Callable[[Row, Sequence[Row]], Iterable[float]]
+"""Scores each candidate as an answer to a question; higher is better."""
+
+_OPENING_ROWS = 8
+
+
+class Question(Record, gc=False):
+    channel: str
+    conversation_id: str
+    question: Row
+    answers: list[Row]
+    """Best first."""
+    resolved: bool
+    """Whether the asker said that it was solved."""
+
+    def written(self) -> object:
+        rows = {"question": written(self.question), "answers": list(map(written, self.answers))}
+        return msgspec.structs.asdict(self) | rows
+
+
+def questions(
+    rows: Iterable[Row],
+    *,
+    unanswered: bool = False,
+    older_than: timedelta | None = None,
+    ranker: Ranker | None = None,
+) -> Iterator[Question]:
+    """The question of each conversation that opens with one.
+
+    `unanswered` keeps those with no answer that the asker has not called solved, and `older_than`
+    those asked at least that long before now. `ranker` orders the answers in place of the rules.
+    """
+    now, undated = datetime.now(UTC).timestamp(), 0
+    for found in filter(None, map(question_of, spoken_conversations(rows))):
+        if unanswered and (found.answers or found.resolved):
+            continue
+        if older_than is not None:
+            if found.question.time is None:
+                undated += 1
+            elif now - found.question.time.timestamp() < older_than.total_seconds():
+                continue
+        if ranker and len(found.answers) > 1:
+            found.answers = _best_first(found.answers, ranker(found.question, found.answers))
+        yield found
+    if undated:
+        logger.warning("questions with no date, listed whatever their age: %d", undated)
+
+
+def question_of(talk: Conversation) -> Question | None:
+    """The conversation's question with its answers, or None if it opens with no question."""
+    asked = question_index(talk)
+    if asked is None:
+        return None
+    answers, scores, resolved = _answers(talk, asked)
+    return Question(talk.channel, talk.id, talk.rows[asked], _best_first(answers, scores), resolved)
+
+
+def question_index(talk: Conversation) -> int | None:
+    """Which row states the question, among the first of whoever gets past the greetings first."""
+    opening: list[tuple[int, str]] = []
+    pleaded = False
+    for place, (row, text) in enumerate(_worded(talk.rows[:_OPENING_ROWS])):
+        if row.kind == "bot" or wording.is_small_talk(text):
+            continue
+        if opening and row.person != talk.rows[opening[0][0]].person:
+            if all(wording.is_plea(said) for _, said in opening):
+                continue  # "Can anyone help?" "Just ask."
+            break
+        if wording.is_command(text):
+            break
+        opening.append((place, text))
+        if wording.asks(text):
+            if not wording.is_plea(text):
+                return place
+            pleaded = True
+    return max(opening, key=lambda said: len(said[1]))[0] if pleaded else None
+
+
+def _answers(talk: Conversation, asked: int) -> tuple[list[Row], list[float], bool]:
+    """The rows that could answer row `asked`, their scores, and whether it ended up solved."""
+    rows, parents, asker = talk.rows, talk.parents(), talk.rows[asked].person
+    scores: dict[int, float] = {}
+    to_asker: set[int | None] = set()  # The asker's rows, and those that go on speaking to them.
+    vague = wording.is_plea(wording.plain(rows[asked].text, ()))
+    follow_ups, invited, resolved = 0, False, False
+    for place, (row, text) in enumerate(_worded(rows)):
+        parent = parents[place]
+        answered = None if parent is None else rows[parent].person
+        if place <= asked:
+            continue
+        if row.person == asker and asker is not None:
+            solved = wording.says_solved(text)
+            if parent in scores:
+                scores[parent] += 3.0 if solved else 1.0 * wording.thanks(text)
+            resolved = solved or (resolved and not wording.undoes(text))
+            follow_ups += "?" in text
+            continue
+        if answered == asker or (parent in to_asker and (answered == row.person or invited)):
+            to_asker.add(place)
+        if row.kind == "bot":
+            # A bot answers when a helper has called on it. Anything else is a notice.
+            if not invited:
+                continue
+            invited = False
+        if wording.is_command(text):
+            invited = True
+        elif wording.could_answer(text):
+            advises = wording.advises(text)
+            if not advises and (vague or place not in to_asker):
+                continue
+            direct = parent == asked
+            scores[place] = (
+                1.5 * (place in to_asker)
+                + 1.2 * advises
+                + (1.2 if direct else -1.0) * wording.is_verdict(text)
+                + 0.7 * direct
+                + 0.3 * log1p(min(len(text), 120))
+                - 1.0 * wording.is_about_self(text)
+                - 0.8 * ("?" in text)
+                - 0.7 * log1p(len(scores))
+                - 0.5 * log1p(follow_ups)
+                - 2.0 * resolved
+            )
+    return [rows[place] for place in scores], list(scores.values()), resolved
+
+
+def _worded(rows: list[Row]) -> Iterator[tuple[Row, str]]:
+    names = {row.author.lower() for row in rows if row.author}
+    return ((row, wording.plain(row.text, names)) for row in rows)
+
+
+def _best_first(answers: list[Row], scores: Iterable[float]) -> list[Row]:
+    ranked = sorted(zip(scores, answers, strict=True), key=lambda pair: -pair[0])
+    return [answer for _, answer in ranked]
