@@ -1,17 +1,18 @@
 """Probabilities to links: one pass in order, keeping whatever the platform recorded."""
 
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
 from msgspec.structs import astuple
 
-from unbraid.chat import LinkSource, Message, Row
+from unbraid.chat import Message, Row
+from unbraid.linking.bands import earlier
+from unbraid.linking.native import NativeLinks
 from unbraid.linking.stretch import Array
 
 Decoding = Literal["conversation", "argmax"]
-NEGLIGIBLE = 1e-4  # Candidates less likely than this are left out of a conversation's sum.
+NEGLIGIBLE = 1e-3  # Candidates less likely than this do not sway the choice of a conversation.
 
 _MESSAGE_FIELDS = len(Message.__struct_fields__)
 
@@ -25,85 +26,70 @@ class Decoder:
 
     def __init__(self, window: int, decoding: Decoding = "conversation") -> None:
         self._window, self._by_conversation = window, decoding == "conversation"
-        self._open(None)
-
-    def _open(self, channel: str | None) -> None:
-        self._channel = channel
-        # The candidates, latest first from index 1. Index 0 is the message being linked.
-        self._ids: deque[str] = deque(maxlen=self._window + 1)
-        self._conversations: deque[str] = deque(maxlen=self._window + 1)
-        self._conversation_of: dict[str, str] = {}  # For replies, which may reach any way back.
-        self._latest_in: dict[str, str] = {}  # By platform thread.
-        self._threaded: set[str] = set()  # Conversations that hold a platform thread.
+        self._ids: list[str] = []  # Of the candidates, the latest last.
+        self._conversations: list[str] = []
+        self._channel: str | None = None
+        self._native = NativeLinks()
 
     def decode(self, messages: Sequence[Message], probabilities: Array) -> list[Row]:
         """`probabilities` [message, candidate] has a row for each message but system lines."""
-        options = _likely_candidates(probabilities)
-        rows = []
+        ids, conversations = self._ids, self._conversations
+        likeliest = probabilities.argmax(axis=1).tolist()
+        contested = _contested(probabilities) if self._by_conversation else {}
+        rows: list[Row] = []
+        spoken: list[Row] = []
         for message in messages:
-            if message.channel != self._channel:
-                self._open(message.channel)
-            fields = astuple(message)[:_MESSAGE_FIELDS]
+            row = Row(*astuple(message)[:_MESSAGE_FIELDS])
+            rows.append(row)
             if message.kind == "system":
-                rows.append(Row(*fields, None, message.id))  # type: ignore[call-arg, arg-type]
+                row.conversation_id = row.id
                 continue
-            self._ids.appendleft(message.id)
-            self._conversations.appendleft(message.id)
-            link = self._choose(next(options))
-            if message.reply_to or message.thread:
-                link = self._keep_native(message, link)
-            self._conversations[0] = self._conversation_of[message.id] = link[1]
-            rows.append(Row(*fields, *link))
+            if row.channel != self._channel:
+                self._channel, self._native = row.channel, NativeLinks()
+            ids.append(row.id)
+            conversations.append(row.id)
+            options = contested.get(len(spoken))
+            distance = (
+                self._within_best_conversation(options) if options else likeliest[len(spoken)]
+            )
+            row.parent_id = ids[-1 - distance] if distance else None
+            row.conversation_id = conversations[-1 - distance]
+            self._native.settle(row)
+            conversations[-1] = row.conversation_id
+            spoken.append(row)
+        if spoken:
+            self._set_confidence(spoken, probabilities)
+        del ids[: -self._window], conversations[: -self._window]
         return rows
 
-    def _choose(self, options: list[tuple[int, float]]) -> "_Link":
-        """The model's link, from (distance, probability) pairs, the likeliest first."""
-        conversations = self._conversations
+    def _within_best_conversation(self, options: list[tuple[int, float]]) -> int:
+        """The chosen distance, from (distance, probability) pairs with the likeliest first."""
         totals: dict[str, float] = {}
+        likeliest: dict[str, int] = {}
         for distance, probability in options:
-            conversation = conversations[distance]
+            conversation = self._conversations[-1 - distance]
             totals[conversation] = totals.get(conversation, 0.0) + probability
-        distance = options[0][0]
-        conversation = conversations[distance]
-        if self._by_conversation and totals[conversation] < 0.5:
-            conversation = max(totals, key=totals.__getitem__)
-            distance = next(d for d, _ in options if conversations[d] == conversation)
-        parent = self._ids[distance] if distance else None
-        return parent, conversation, round(min(totals[conversation], 1.0), 4), "model"
+            likeliest.setdefault(conversation, distance)
+        return likeliest[max(totals, key=totals.__getitem__)]
 
-    def _keep_native(self, message: Message, link: "_Link") -> "_Link":
-        """`link`, corrected so that a reply keeps its parent and a thread stays whole and apart."""
-        thread = None if message.is_topic else message.thread
-        latest = self._latest_in.get(thread) if thread else None
-        parent, conversation, confidence, source = link
-        if message.reply_to in self._conversation_of:
-            parent, confidence, source = message.reply_to, 1.0, "native"
-            conversation = self._conversation_of[parent]
-        elif latest:
-            parent, confidence = parent or latest, 1.0
-        elif thread:
-            parent = thread if thread in self._conversation_of else None
-            conversation = self._conversation_of.get(thread, message.id)
-            confidence, source = 1.0, "native"
-        if thread:
-            if latest:
-                conversation = self._conversation_of[latest]
-            elif conversation in self._threaded:
-                conversation = message.id
-            self._threaded.add(conversation)
-            self._latest_in[thread] = message.id
-        return parent, conversation, confidence, source
+    def _set_confidence(self, rows: list[Row], probabilities: Array) -> None:
+        """The probability of all the candidates in the chosen conversation, or that of a start."""
+        labels = np.fromiter(map(hash, self._conversations), np.int64)
+        chosen = earlier(labels, self._window)[-len(rows) :] == labels[-len(rows) :, None]
+        chosen[:, 0] = [row.parent_id is None for row in rows]
+        totals = (probabilities * chosen).sum(axis=1, dtype=np.float64).clip(max=1).round(4)
+        for row, total in zip(rows, totals.tolist(), strict=True):
+            if row.link_source == "model" and (row.thread is None or row.is_topic):
+                row.confidence = total
 
 
-_Link = tuple[str | None, str, float, LinkSource]  # The last four fields of a Row.
-
-
-def _likely_candidates(probabilities: Array) -> Iterator[list[tuple[int, float]]]:
-    """For each message, its (distance, probability) pairs, the likeliest first."""
-    cells = np.flatnonzero(probabilities > NEGLIGIBLE)
-    row, distance = np.divmod(cells, probabilities.shape[1])
-    likelihood = probabilities.take(cells)
-    order = np.argsort(row - likelihood.astype(np.float64) / 2, kind="stable")
+def _contested(probabilities: Array) -> dict[int, list[tuple[int, float]]]:
+    """By row, where no candidate has a majority: (distance, probability), the likeliest first."""
+    unsure = np.flatnonzero(probabilities.max(axis=1) <= 0.5)
+    at, distance = np.nonzero(probabilities[unsure] > NEGLIGIBLE)
+    likelihood = probabilities[unsure[at], distance]
+    order = np.lexsort((-likelihood, at))
     pairs = list(zip(distance[order].tolist(), likelihood[order].tolist(), strict=True))
-    stops = np.bincount(row, minlength=len(probabilities)).cumsum().tolist()
-    return (pairs[start:stop] for start, stop in zip([0, *stops], stops, strict=False))
+    stops = np.bincount(at, minlength=len(unsure)).cumsum().tolist()
+    spans = zip(unsure.tolist(), [0, *stops], stops, strict=False)
+    return {row: pairs[start:stop] for row, start, stop in spans}

@@ -50,10 +50,9 @@ class Encoder:
             texts = (_GLUED_AT.sub(" @", text) if has_at else text).split()
             words = list(map(look_up, texts))
             mentions = self._roster.mentions(texts, words, has_at)
-            people = [code(identity) for identity in message.mentions]
             for mention in reversed(mentions):
                 words[mention.start : mention.stop] = [self._masked(mention, words)]
-            people += [each.person for each in mentions]
+            people = list(map(code, message.mentions)) or [each.person for each in mentions]
             length = len(words) - len(mentions)
 
             # A platform's reply addresses the parent's author, as "name:" would.

@@ -28,7 +28,7 @@ class Manifest(_Version):
     policy: dict[str, Any]
     """The recipe's `[policy]` table, with every default filled in."""
     checksums: dict[str, int]
-    """The CRC-32 of each file that the model needs."""
+    """The CRC-32 of each file that the model needs, and of `reach` and `policy` together."""
     credits: list[str] = []
     """The data that it learned from, that of its teachers and its starting point included."""
 
@@ -45,10 +45,13 @@ class ModelFolder:
                 f"give {' or '.join(shipped)}, or a folder that `unbraid train` wrote"
             )
         self.manifest = self._read_manifest()
-        for name in sorted({TOKENIZER, WORDS, WEIGHTS, *self.manifest.checksums}):
+        checksums = self.manifest.checksums
+        if checksums.get(MANIFEST) != _settings_checksum(self.manifest.reach, self.manifest.policy):
+            raise self.damaged(MANIFEST, "its settings have been changed")
+        for name in sorted({TOKENIZER, WORDS, WEIGHTS, *checksums} - {MANIFEST}):
             if not (self.path / name).is_file():
                 raise self.damaged(name, "the file is missing")
-            if _checksum(self.path / name) != self.manifest.checksums.get(name):
+            if _checksum(self.path / name) != checksums.get(name):
                 raise self.damaged(name, "its checksum is wrong")
 
     def _read_manifest(self) -> Manifest:
@@ -88,9 +91,16 @@ class ModelFolder:
         (path / WORDS).write_bytes(msgspec.json.encode(lexicon.counts))
         files = sorted(file for file in path.rglob("*") if file.is_file())
         checksums = {file.relative_to(path).as_posix(): _checksum(file) for file in files}
+        checksums[MANIFEST] = _settings_checksum(reach, policy)
         manifest = Manifest(FORMAT, reach, policy, checksums, credits)
         (path / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
         return cls(path)
+
+
+def _settings_checksum(reach: Reach, policy: dict[str, Any]) -> int:
+    return zlib.crc32(
+        msgspec.json.encode([reach.window, reach.look_ahead, reach.behind, reach.ahead, policy])
+    )
 
 
 def _checksum(path: Path) -> int:

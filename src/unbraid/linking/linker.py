@@ -4,13 +4,12 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from msgspec.structs import replace
-
 from unbraid.chat import Message, Row
 from unbraid.linking.decoding import Decoder, Decoding
+from unbraid.linking.native import restore_native, without_native
 from unbraid.linking.scoring import Model, ScoreStream
 
-BLOCK = 1024
+BLOCK = 768
 
 
 def link(
@@ -37,25 +36,13 @@ def link(
         rows = links.decode(_shown(ready, ignore_native), probabilities)
         if ignore_native:
             for row, message in zip(rows, ready, strict=True):
-                for field in _NATIVE:
-                    setattr(row, field, getattr(message, field))
+                restore_native(row, message)
         yield from rows
 
 
 def speech(messages: Iterable[Message]) -> list[Message]:
     """What a policy reads. A system line answers nothing and is never answered."""
     return [message for message in messages if message.kind != "system"]
-
-
-_NATIVE = ("text", "reply_to", "thread", "mentions")
-
-
-def without_native(message: Message) -> Message:
-    """`message` as it would be had its author not used the platform's reply or thread button."""
-    if not (message.reply_to or message.thread):
-        return message
-    text = message.text if message.typed_text is None else message.typed_text
-    return replace(message, text=text, reply_to=None, thread=None, mentions=())
 
 
 def _shown(messages: list[Message], ignore_native: bool) -> list[Message]:

@@ -11,7 +11,8 @@ from unbraid.chat import Message
 from unbraid.evaluation import LabelledLog
 from unbraid.linking.bands import earlier
 from unbraid.linking.encoding import Encoder
-from unbraid.linking.linker import speech, without_native
+from unbraid.linking.linker import speech
+from unbraid.linking.native import without_native
 from unbraid.linking.scoring import Model
 from unbraid.linking.stretch import Array, Stretch
 from unbraid.metrics.conversations import components
