@@ -32,6 +32,8 @@ class Schedule(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     optimiser: Literal["adamw", "muon"] = "adamw"
     """Muon takes the weights of the linear layers, and leaves the rest to AdamW."""
     learning_rate: Rate = 1.5e-3
+    embedding_rate: Rate = 1.0
+    """The share of the rate at which embedding tables learn. They are the first to overfit."""
     warm_up: Fraction = 0.06
     """The share of steps over which the rate rises. It then falls in a line."""
     decay_to: Fraction = 0.0
@@ -81,7 +83,7 @@ def optimise(
             raise UnbraidError(f"{folder}: diverged at step {number}; lower `learning_rate`")
         for optimiser in optimisers:
             for group in optimiser.param_groups:
-                group["lr"] = schedule.rate_at(number - 1)
+                group["lr"] = schedule.rate_at(number - 1) * group["share"]
             optimiser.step()
         if number % schedule.report_every == 0 or number == schedule.steps:
             line = {"step": number, "seconds": time.perf_counter() - started}
@@ -107,17 +109,24 @@ def read_log(folder: Path) -> list[Figures]:
 
 
 def _optimisers(module: nn.Module, schedule: Schedule) -> list[torch.optim.Optimizer]:
-    linear = {id(layer.weight) for layer in module.modules() if isinstance(layer, nn.Linear)}
-    trained = [each for each in module.parameters() if each.requires_grad]
-    matrices = [each for each in trained if id(each) in linear]
-    groups: list[dict[str, Any]] = [
-        {"params": [each for each in trained if id(each) not in linear], "weight_decay": 0.0},
-        {"params": matrices, "weight_decay": schedule.weight_decay},
-    ]
+    kinds = {
+        id(layer.weight): kind
+        for layer in module.modules()
+        for kind in (nn.Linear, nn.Embedding)
+        if isinstance(layer, kind)
+    }
+
+    def group(kind: type | None, share: float = 1.0, decay: float = 0.0) -> dict[str, Any]:
+        trained = (each for each in module.parameters() if each.requires_grad)
+        chosen = [each for each in trained if kinds.get(id(each)) is kind]
+        return {"params": chosen, "share": share, "weight_decay": decay}
+
+    matrices = group(nn.Linear, decay=schedule.weight_decay)
+    others = [group(None), group(nn.Embedding, share=schedule.embedding_rate)]
     if schedule.optimiser == "adamw":
-        return [torch.optim.AdamW(groups, fused=True)]
-    muon = torch.optim.Muon(groups[1:], adjust_lr_fn="match_rms_adamw")
-    return [torch.optim.AdamW(groups[:1], fused=True), muon]
+        return [torch.optim.AdamW([*others, matrices], fused=True)]
+    muon = torch.optim.Muon([matrices], adjust_lr_fn="match_rms_adamw")
+    return [torch.optim.AdamW(others, fused=True), muon]
 
 
 def _checkpoint(
