@@ -11,7 +11,7 @@ from typing import IO
 from unbraid.readers import limits
 
 HEAD_BYTES = 2**18
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _EXTENSIONS = re.compile(
     r"(\.(txt|log|weechatlog|annot|[ct]sv|(nd)?jsonl?|parquet|xlsx|zip|gz|bz2|xz|zst))+$", re.I
 )
@@ -45,7 +45,8 @@ class File:
 
         with self.open() as stream:
             found = chardet.detect(stream.read(HEAD_BYTES), include_encodings=_ENCODINGS)
-        return found["encoding"] or "utf-8"
+        # An opening in ASCII says nothing against UTF-8.
+        return (found["encoding"] or "ascii").replace("ascii", "utf-8")
 
     @property
     def head(self) -> str:

@@ -49,7 +49,7 @@ class Calendar:
             if half:
                 hour = hour % 12 + (12 if half in "pP" else 0)
             now = hour * _HOUR + int(parts[1]) * 60 + (int(parts[2][:2]) if len(parts) > 2 else 0)
-            if half or not 1 <= hour <= 12:
+            if half or hour > 12:
                 self._period = _DAY
             if not (date and self._read_date(date)) and now < self._dial:
                 self._wrap(self._dial - now)
@@ -62,7 +62,7 @@ class Calendar:
             return
 
     def _wrap(self, back: int) -> None:
-        """Small steps back are disorder. 12:59 to 01:00 is a twelve-hour dial."""
+        """Small steps back are disorder. 12:59 to 01:00, or 11:59 to 00:00, is a twelve-hour dial."""
         if self._period is None and back > 9 * _HOUR:
             self._period = _DAY // 2
         period = self._period or _DAY
