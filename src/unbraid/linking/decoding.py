@@ -1,6 +1,6 @@
 """Probabilities to links: one pass in order, keeping whatever the platform recorded."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 import numpy as np
@@ -8,7 +8,8 @@ from msgspec.structs import astuple
 
 from unbraid.chat import Message, Row
 from unbraid.linking.bands import earlier
-from unbraid.linking.native import NativeLinks
+from unbraid.linking.native import honour_native
+from unbraid.linking.past import Past, TemporaryPast, closed_thread
 from unbraid.linking.stretch import Array
 
 Decoding = Literal["conversation", "argmax"]
@@ -24,12 +25,22 @@ class Decoder:
     conversation, then the likeliest parent inside it. By "argmax", it takes the likeliest parent.
     """
 
-    def __init__(self, window: int, decoding: Decoding = "conversation") -> None:
+    def __init__(
+        self,
+        window: int,
+        decoding: Decoding = "conversation",
+        new_past: Callable[[], Past] = TemporaryPast,
+    ) -> None:
         self._window, self._by_conversation = window, decoding == "conversation"
         self._ids: list[str] = []  # Of the candidates, the latest last.
         self._conversations: list[str] = []
         self._channel: str | None = None
-        self._native = NativeLinks()
+        self._new_past, self._past = new_past, new_past()
+
+    def resume(self, spoken: Sequence[Row]) -> None:
+        """Go on from rows that were linked earlier, and that `new_past` knows already."""
+        self._ids = [row.id for row in spoken[-self._window :]]
+        self._conversations = [row.conversation_id for row in spoken[-self._window :]]
 
     def decode(self, messages: Sequence[Message], probabilities: Array) -> list[Row]:
         """`probabilities` [message, candidate] has a row for each message but system lines."""
@@ -45,7 +56,7 @@ class Decoder:
                 row.conversation_id = row.id
                 continue
             if row.channel != self._channel:
-                self._channel, self._native = row.channel, NativeLinks()
+                self._channel, self._past = row.channel, self._new_past()
             ids.append(row.id)
             conversations.append(row.id)
             options = contested.get(len(spoken))
@@ -54,7 +65,8 @@ class Decoder:
             )
             row.parent_id = ids[-1 - distance] if distance else None
             row.conversation_id = conversations[-1 - distance]
-            self._native.settle(row)
+            honour_native(row, self._past)
+            self._past.add(row)
             conversations[-1] = row.conversation_id
             spoken.append(row)
         if spoken:
@@ -79,7 +91,7 @@ class Decoder:
         chosen[:, 0] = [row.parent_id is None for row in rows]
         totals = (probabilities * chosen).sum(axis=1, dtype=np.float64).clip(max=1).round(4)
         for row, total in zip(rows, totals.tolist(), strict=True):
-            if row.link_source == "model" and (row.thread is None or row.is_topic):
+            if row.link_source == "model" and not closed_thread(row):
                 row.confidence = total
 
 

@@ -2,11 +2,12 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import islice
 
 from unbraid.chat import Message, Row
 from unbraid.linking.decoding import Decoder, Decoding
-from unbraid.linking.native import restore_native, without_native
+from unbraid.linking.native import ignoring_native
 from unbraid.linking.scoring import Model, ScoreStream
 
 BLOCK = 768
@@ -22,6 +23,10 @@ def link(
     block: int = BLOCK,
 ) -> Iterator[Row]:
     """One row for each message, in order. Each channel's messages come together and in order."""
+    if ignore_native:
+        plain = partial(link, model=model, look_ahead=look_ahead, decoder=decoder, block=block)
+        yield from ignoring_native(plain, messages)
+        return
     scores = ScoreStream(model, look_ahead)
     links = Decoder(model.scorer.reach.window, decoder)
     stream = iter(messages)
@@ -31,22 +36,13 @@ def link(
         arrived = list(islice(stream, block))
         last = len(arrived) < block
         waiting += arrived
-        probabilities = scores.feed(speech(_shown(arrived, ignore_native)), last)
-        ready = _take(waiting, len(probabilities))
-        rows = links.decode(_shown(ready, ignore_native), probabilities)
-        if ignore_native:
-            for row, message in zip(rows, ready, strict=True):
-                restore_native(row, message)
-        yield from rows
+        probabilities = scores.feed(speech(arrived), last)
+        yield from links.decode(_take(waiting, len(probabilities)), probabilities)
 
 
 def speech(messages: Iterable[Message]) -> list[Message]:
     """What a policy reads. A system line answers nothing and is never answered."""
     return [message for message in messages if message.kind != "system"]
-
-
-def _shown(messages: list[Message], ignore_native: bool) -> list[Message]:
-    return list(map(without_native, messages)) if ignore_native else messages
 
 
 def _take(waiting: deque[Message], scored: int) -> list[Message]:
