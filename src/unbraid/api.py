@@ -1,20 +1,16 @@
 """The main job, from any source to rows."""
 
-import os
 from collections.abc import Iterable, Iterator
-from functools import cache
 from itertools import groupby
 from typing import Any
 
 from unbraid.chat import Message, Row
-from unbraid.errors import needs_extra
-from unbraid.linking import Model, ModelFolder, link
-from unbraid.linking.folder import SHIPPED
+from unbraid.linking import link
+from unbraid.loading import DEFAULT_MODEL, ModelChoice, load_model
 from unbraid.readers import read
 from unbraid.result import Result
 
-DEFAULT_MODEL = "fast"
-ModelChoice = str | os.PathLike[str] | Model
+__all__ = ["DEFAULT_MODEL", "ModelChoice", "linked", "load_model", "split"]
 
 
 def split(
@@ -44,23 +40,3 @@ def linked(
             yield from run  # type: ignore[misc]
         else:
             yield from link(run, load_model(model), ignore_native=ignore_native)
-
-
-def load_model(model: ModelChoice = DEFAULT_MODEL) -> Model:
-    """A shipped model by its name, or a folder that `unbraid train` wrote."""
-    if isinstance(model, Model):
-        return model
-    is_shipped = isinstance(model, str) and model.isalpha() and (SHIPPED / model).is_dir()
-    return _load_once(model) if is_shipped else _load(model)
-
-
-def _load(name_or_path: str | os.PathLike[str]) -> Model:
-    folder = ModelFolder(name_or_path)
-    if folder.is_exported:
-        return folder.exported_model()
-    with needs_extra("train"):
-        from unbraid.training.storage import runnable_model
-    return runnable_model(folder)
-
-
-_load_once = cache(_load)
