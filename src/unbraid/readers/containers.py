@@ -82,23 +82,25 @@ class _Unpacking:
         self.resources = resources
         self.expanded = 0
 
-    def unpack(self, file: File, depth: int = 0) -> Iterator[File]:
+    def unpack(self, file: File, depth: int = 0, opens_zip: bool = True) -> Iterator[File]:
         with file.open() as stream:
             head = stream.read(512)
         inner: Iterator[File] | None = None
         if head.startswith(_COMPRESSED):
             inner = self._decompressed(file)
         elif head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-            inner = self._zip_members(file)
+            inner = self._zip_members(file) if opens_zip else None
         elif head[257:263] in (b"ustar\x00", b"ustar "):
             inner = self._tar_members(file)
         if inner is None or depth == _DEEPEST_NESTING:
             yield file
             return
-        with _blaming(file.name):
+        with blaming(file.name):
             members = list(inner)
+        # A zip beside other members is something that was attached to a message.
+        only_zips = len(members) == 1 or all(each.path.suffix == ".zip" for each in members)
         for member in members:
-            yield from [file] if member is file else self.unpack(member, depth + 1)
+            yield from [file] if member is file else self.unpack(member, depth + 1, only_zips)
 
     def _decompressed(self, file: File) -> Iterator[File]:
         plain = replace(file, open=partial(_decompress, file, self.check))
@@ -150,18 +152,18 @@ def _decompress(file: File, check: Callable[[int], None]) -> IO[bytes]:
     from xopen import xopen
 
     packed = file.open()
-    with _blaming(file.name):
+    with blaming(file.name):
         plain = xopen(packed, "rb", threads=0)
     return io.BufferedReader(_Checked(file.name, plain, check, beneath=packed))
 
 
 def _checked(name: str, opener: Callable[[], IO[bytes]]) -> IO[bytes]:
-    with _blaming(name):
+    with blaming(name):
         return io.BufferedReader(_Checked(name, opener()))
 
 
 @contextmanager
-def _blaming(name: str) -> Iterator[None]:
+def blaming(name: str) -> Iterator[None]:
     """Each archive and compression library has its own errors, and no common base for them."""
     try:
         yield
@@ -196,7 +198,7 @@ class _Checked(_Seekable):
         self.label, self.stream, self.check, self.beneath = name, stream, check, beneath
 
     def readinto(self, buffer: Any) -> int:
-        with _blaming(self.label):
+        with blaming(self.label):
             data = self.stream.read(len(buffer))
             self.check(self.stream.tell())
         buffer[: len(data)] = data

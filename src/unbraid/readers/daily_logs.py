@@ -1,7 +1,7 @@
 """What the path of a text log says: its channel, and perhaps its day."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -48,16 +48,16 @@ def _day(date: re.Match[str] | None) -> datetime | None:
     return None
 
 
-def log_of(file: File) -> str:
+def log_of(file: File) -> Hashable:
+    """A value that the days of one log share."""
     path = LogPath.of(file)
-    return f"{path.folder}/{path.channel}" if path.day else str(file.path)
+    return (path.folder, path.channel) if path.day else file.identity
 
 
-def by_day(files: Sequence[File]) -> list[tuple[File, LogPath, str]]:
-    """The files of one log in order, each with the shortest end of its path that tells it apart."""
+def distinct_names(files: Sequence[File]) -> list[str]:
+    """The files' names, with as many of the folders above as it takes to tell them apart."""
     for length in range(1, max(len(file.path.parts) for file in files) + 1):
         names = ["/".join(file.path.parts[-length:]) for file in files]
         if len(set(names)) == len(files):
-            break
-    days = zip(files, map(LogPath.of, files), names, strict=True)
-    return sorted(days, key=lambda day: day[1].day or datetime.min)
+            return names
+    return [f"{number}/{file.path.name}" for number, file in enumerate(files)]

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
@@ -12,6 +12,8 @@ from unbraid.readers import limits
 
 HEAD_BYTES = 2**18
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_JSON_OPENING = re.compile(r'\{\s*["}]|\[\s*([][{]\s*([][{}"]|$)|$)')
+_JSON_KEY = re.compile(r'"([^"\\\n]{1,60})" ?:')
 _EXTENSIONS = re.compile(
     r"(\.(txt|log|weechatlog|annot|[ct]sv|(nd)?jsonl?|parquet|xlsx|zip|gz|bz2|xz|zst))+$", re.I
 )
@@ -34,6 +36,11 @@ class File:
         """The file's name without the extensions that only tell its format."""
         return _EXTENSIONS.sub("", self.path.name) or self.path.name
 
+    @property
+    def identity(self) -> Hashable:
+        """The same for a path that is given twice. Streams are all different."""
+        return self.path if self.path.is_absolute() else self
+
     @cached_property
     def magic(self) -> bytes:
         with self.open() as stream:
@@ -53,8 +60,17 @@ class File:
         """The opening of the text, by which formats are recognised."""
         return _head(self)
 
-    def text(self) -> IO[str]:
-        return io.TextIOWrapper(self.open(), self.encoding, errors="replace", newline="\n")
+    @property
+    def is_json(self) -> bool:
+        return bool(_JSON_OPENING.match(self.head))
+
+    @property
+    def json_keys(self) -> frozenset[str]:
+        """The keys, at any depth, that occur in the opening."""
+        return _json_keys(self)
+
+    def text(self, newline: str | None = "\n") -> IO[str]:
+        return io.TextIOWrapper(self.open(), self.encoding, errors="replace", newline=newline)
 
     def lines(self) -> Iterator[str]:
         """The lines without their ends. Only LF ends one, as other breaks occur in messages."""
@@ -69,7 +85,16 @@ class File:
                 yield from lines
 
 
+# Files are recognised one after another, so a folder's many openings need not all be kept.
+@lru_cache(maxsize=1)
+def _json_keys(file: File) -> frozenset[str]:
+    return frozenset(_JSON_KEY.findall(file.head))
+
+
 @lru_cache(maxsize=1)
 def _head(file: File) -> str:
     with file.text() as stream:
-        return stream.read(2**16).lstrip()
+        head = stream.read(2**16)
+        while head.isspace():
+            head = stream.read(2**16)
+        return head.lstrip()

@@ -2,8 +2,9 @@
 
 from unbraid.errors import UnbraidError
 
-MESSAGE_BYTES = 10 * 2**20
+MESSAGE_BYTES = 10**7
 RECORD_CHARACTERS = 7 * MESSAGE_BYTES  # JSON may spell one byte with six characters.
+SAFE_CHARACTERS = MESSAGE_BYTES // 4  # No text this short is over the limit.
 JSON_DEPTH = 200
 EXPANDED_BYTES = 10**9
 EXPANSION_RATIO = 1000
@@ -14,7 +15,7 @@ def too_long(place: str) -> UnbraidError:
 
 
 def check_text(text: str, place: str) -> None:
-    if len(text) > MESSAGE_BYTES // 4 and len(text.encode()) > MESSAGE_BYTES:
+    if len(text) > SAFE_CHARACTERS and len(text.encode()) > MESSAGE_BYTES:
         raise too_long(place)
 
 

@@ -33,7 +33,9 @@ _decode_batch = msgspec.json.Decoder(list[_Timed]).decode
 def in_order(
     messages: Iterable[Message], skipped: Counter[str], topics_apart: bool = True
 ) -> Iterator[Message]:
-    """Channels by their earliest time, and each one's messages stably by time, with unique ids.
+    """Channels by their earliest time, and each one's messages stably by time.
+
+    Ids are made unique, no message answers itself, and a thread's root names itself.
 
     A message with no time stays behind the one before it. Lines of a text log, known by their
     ids, keep their order whatever their stamps say.
@@ -49,8 +51,12 @@ def in_order(
                 name = name.removesuffix(f"/{message.thread}")
             if (channel := channels.get(name)) is None:
                 channel = channels[name] = _Channel(by_time=not _LINE_ID.fullmatch(message.id))
-            if message.time is not None and channel.by_time:
-                channel.latest = seconds(message.time)
+            if channel.by_time and (message.time or message.clock is not None):
+                channel.latest = seconds(message.time) if message.time else message.clock or 0.0
+            if message.reply_to == message.id:
+                message.reply_to = None
+            if message.thread and not message.is_topic:
+                channel.roots.add(message.thread)
             channel.held.append((channel.latest, message))
             id_hashes.append(hash((message.channel, message.id)))
             held += _MESSAGE_BYTES + len(message.text)
@@ -70,6 +76,12 @@ def in_order(
         yield from _with_unique_ids(ordered, repeated, skipped) if repeated else ordered
 
 
+def report_skipped(skipped: Counter[str], place: str) -> None:
+    if skipped:
+        counts = ", ".join(f"{count:,} {sort[:40]}" for sort, count in skipped.most_common(8))
+        logger.info("%s: skipped records that are not messages: %s", place, counts)
+
+
 @dataclass(slots=True)
 class _Channel:
     by_time: bool
@@ -79,6 +91,7 @@ class _Channel:
     runs: list["array[int]"] = field(default_factory=list)
     """Sorted stretches on disk, each as the offsets of its batches. Ordered input makes one."""
     run_end: float = math.inf
+    roots: set[str] = field(default_factory=set)
 
     def sort(self) -> None:
         if self.held:
@@ -98,9 +111,17 @@ class _Channel:
 
     def messages(self, spill: IO[bytes] | None) -> Iterator[Message]:
         runs = [_read_run(spill, run) for run in self.runs] if spill else []
-        if len(runs) <= 1 and not (runs and self.held and self.held[0][0] < self.run_end):
-            return map(itemgetter(1), chain(*runs, self.held))
-        return map(itemgetter(1), heapq.merge(*runs, self.held, key=itemgetter(0)))
+        overlap = len(runs) > 1 or (runs and self.held and self.held[0][0] < self.run_end)
+        timed = (
+            heapq.merge(*runs, self.held, key=itemgetter(0)) if overlap else chain(*runs, self.held)
+        )
+        messages = map(itemgetter(1), timed)
+        return map(self._with_root, messages) if self.roots else messages
+
+    def _with_root(self, message: Message) -> Message:
+        if message.thread is None and message.id in self.roots:
+            message.thread = message.id
+        return message
 
 
 def _read_run(spill: IO[bytes], offsets: Iterable[int]) -> Iterator[_Timed]:

@@ -1,26 +1,22 @@
-"""A source to messages: find its files, recognise and group them, and read group by group."""
+"""Any source to its messages."""
 
-import io
-import logging
 import os
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from typing import Any
 
 from unbraid.chat import Message
 from unbraid.errors import UnbraidError
-from unbraid.readers import formats
-from unbraid.readers.containers import Place, files_in
-from unbraid.readers.file import File
-from unbraid.readers.format import DateOrder, Job, Options
-from unbraid.readers.ordering import in_order
-from unbraid.readers.records import to_message
-
-logger = logging.getLogger(__name__)
+from unbraid.readers.containers import Place
+from unbraid.readers.format import UniqueNames
+from unbraid.readers.groups import groups_in
+from unbraid.readers.options import DateOrder, Options
+from unbraid.readers.records import from_memory
 
 Source = Place | Iterable[Place] | Iterable[Message | Mapping[str, Any]] | Any
+"""One or more paths or binary files, messages or dicts, or a pandas, Polars or Arrow frame."""
+
+_FRAME_LIBRARIES = ("pandas", "polars", "pyarrow")
 
 
 def read(
@@ -30,40 +26,66 @@ def read(
     columns: Mapping[str, str] | None = None,
     date_order: DateOrder | None = None,
 ) -> Iterator[Message]:
-    """The messages of `source`, one channel after another, each in order."""
-    options = Options(columns or {}, date_order)
-    places = [source] if isinstance(source, str | os.PathLike | io.IOBase) else list(source)
-    if not all(isinstance(place, str | os.PathLike | io.IOBase) for place in places):
-        yield from in_order(map(to_message, places, range(len(places))), Counter())
-        return
-    with groups(places, format) as found:
-        for group in found:
-            yield from group.read(options)
+    """The messages of `source`: one channel after another, each in order, with unique ids.
+
+    `format` overrides recognition, `columns` names a table's columns as in `{"author": "nick"}`,
+    and `date_order` settles dates such as 03/04/05. Rows that `split` wrote come back as `Row`s.
+    """
+    return read_with(source, Options(format, columns or {}, date_order))
 
 
-@dataclass(frozen=True)
-class Group:
-    """Files that must be read together, and that need no others."""
+def read_with(source: Source, options: Options) -> Iterator[Message]:
+    """As `read`, with its settings in one value."""
+    if any(kind.__module__.startswith(_FRAME_LIBRARIES) for kind in type(source).__mro__):
+        return from_memory(_frame_records(source), options)
+    if _is_place(source):
+        return _from_places([source], options)
+    if not isinstance(source, Iterable) or isinstance(source, Mapping | bytes):
+        raise _not_a_source(source)
+    items = iter(source)
+    for first in items:
+        if _is_place(first):
+            return _from_places([first, *items], options)
+        return from_memory(chain([first], items), options)
+    return iter(())
 
-    format: str
-    files: Sequence[File]
 
-    def read(self, options: Options) -> Iterator[Message]:
-        format, job = formats.load(self.format), Job(self.files, options)
-        messages = format.parse(job)
-        return messages if format.log_of else in_order(messages, job.skipped)
+def _is_place(source: object) -> bool:
+    return isinstance(source, str | os.PathLike) or hasattr(source, "read")
 
 
-@contextmanager
-def groups(places: Iterable[Place], format: str | None = None) -> Iterator[list[Group]]:
-    """The independent groups of files in `places`. Only the files' openings are read."""
-    with ExitStack() as resources:
-        found: dict[tuple[str, str], list[File]] = defaultdict(list)
-        for place in places:
-            for file in files_in(place, resources):
-                if name := format or formats.recognise(file):
-                    log_of = formats.load(name).log_of
-                    found[name, log_of(file) if log_of else ""].append(file)
-                elif file.named:
-                    raise UnbraidError(f"{file.name}: not a known chat format")
-        yield [Group(name, files) for (name, _), files in found.items()]
+def _not_a_source(source: object) -> UnbraidError:
+    return UnbraidError(
+        f"cannot read a {type(source).__name__}; give a path, a binary file, a dataframe, "
+        "or a list of dicts or messages"
+    )
+
+
+def _frame_records(frame: Any) -> Iterator[dict[str, Any]]:
+    import narwhals
+
+    try:
+        table = narwhals.from_native(frame).lazy().collect()
+    except (TypeError, ValueError) as error:
+        raise _not_a_source(frame) from error
+    records: Iterator[dict[str, Any]] = table.iter_rows(named=True)
+    return records
+
+
+def _from_places(places: list[Place], options: Options) -> Iterator[Message]:
+    channels = UniqueNames()  # Unrelated groups may use one name.
+    with groups_in(places, options) as groups:
+        channel, is_empty = "", True
+        for group in groups:
+            own_name = None
+            for message in group.read(options):
+                if message.channel != own_name:
+                    own_name, is_empty = message.channel, False
+                    channel = channels.of((id(group), own_name), own_name)
+                message.channel = channel
+                yield message
+        if is_empty:
+            raise UnbraidError(
+                f"{groups[0].files[0].name}: holds no messages, read as {groups[0].format}; "
+                "export the chat again, or name another format with --format"
+            )

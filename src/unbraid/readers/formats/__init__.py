@@ -1,5 +1,5 @@
 """One module for each format."""
 
-from unbraid.readers.formats.registry import NAMES, load, recognise
+from unbraid.readers.formats.recognition import NAMES, is_html, load, recognise, unrecognised
 
-__all__ = ["NAMES", "load", "recognise"]
+__all__ = ["NAMES", "is_html", "load", "recognise", "unrecognised"]

@@ -30,4 +30,6 @@ def parse(job: Job) -> Iterator[Message]:
         yield message
 
 
-FORMAT = Format(lambda file: bool(_LINE.match(file.head)), parse, lambda file: str(file.path))
+FORMAT = Format(
+    lambda file: bool(_LINE.match(file.head)), parse, is_ordered=True, group_of=lambda file: file
+)

@@ -6,10 +6,10 @@ from datetime import datetime
 from itertools import islice
 
 from unbraid.chat import Kind, Message
-from unbraid.readers.daily_logs import by_day, log_of
+from unbraid.readers.calendar import Calendar
+from unbraid.readers.daily_logs import LogPath, distinct_names, log_of
 from unbraid.readers.file import File
 from unbraid.readers.format import Format, Job
-from unbraid.readers.irc_calendar import Calendar
 
 _NICK = r"[~&@%+]?([^\s<>!]+)"
 _STYLE = re.compile(r"\x03(?:\d\d?(?:,\d\d?)?)?|[\x02\x0f\x11\x16\x1d\x1e\x1f]")
@@ -70,7 +70,9 @@ def recognises(file: File) -> bool:
 
 def parse(job: Job) -> Iterator[Message]:
     people = _People()
-    for file, path, name in by_day(job.files):
+    job.files = sorted(job.files, key=lambda file: LogPath.of(file).day or datetime.min)
+    for file, name in zip(job, distinct_names(job.files), strict=True):
+        path = LogPath.of(file)
         yield from _Log(path.channel, people, path.day).parse(file, name)
 
 
@@ -166,4 +168,4 @@ class _Log:
         return None, text
 
 
-FORMAT = Format(recognises, parse, log_of)
+FORMAT = Format(recognises, parse, is_ordered=True, group_of=log_of)

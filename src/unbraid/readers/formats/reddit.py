@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 
-import msgspec
+from msgspec import Struct
 
 from unbraid.chat import Message
+from unbraid.readers.file import File
 from unbraid.readers.format import Format, Job
+from unbraid.readers.json_stream import records
 from unbraid.readers.markup import unescape
 from unbraid.readers.times import from_epoch
 
 _STUBS = ("[deleted]", "[removed]")
 
 
-class _Post(msgspec.Struct, gc=False):
+class _Post(Struct, gc=False):
     id: str
     created_utc: float
     author: str | None = None
@@ -24,10 +26,14 @@ class _Post(msgspec.Struct, gc=False):
     selftext: str | None = None
 
 
+def recognises(file: File) -> bool:
+    keys = file.json_keys
+    return "created_utc" in keys and (keys >= {"body", "link_id"} or keys >= {"title", "selftext"})
+
+
 def parse(job: Job) -> Iterator[Message]:
-    decode = msgspec.json.Decoder(_Post, strict=False).decode
-    for file in job.files:
-        for post in map(decode, filter(None, file.lines())):
+    for file in job:
+        for post in records(file, _Post):
             if post.body in _STUBS:
                 job.skipped["deleted"] += 1
                 continue
@@ -50,4 +56,4 @@ def parse(job: Job) -> Iterator[Message]:
             )
 
 
-FORMAT = Format(lambda file: '"created_utc"' in file.head.partition("\n")[0], parse)
+FORMAT = Format(recognises, parse)

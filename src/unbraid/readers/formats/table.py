@@ -1,18 +1,62 @@
-"""Any table of messages."""
+"""Any table of messages, with columns that have the usual names or that the user maps."""
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Callable, Iterator
+from itertools import count
 
 from unbraid.chat import Message
+from unbraid.errors import UnbraidError
+from unbraid.readers.columns import match_columns
+from unbraid.readers.daily_logs import LogPath, log_of
+from unbraid.readers.file import File
 from unbraid.readers.format import Format, Job
-from unbraid.readers.records import to_message
+from unbraid.readers.options import Options
+from unbraid.readers.records import Record, Table
+from unbraid.readers.tables import header_of, layout_of, numbered_records, place_of
+
+logger = logging.getLogger(__name__)
+
+
+def holds_chat(file: File, options: Options) -> bool:
+    """A file that was named need only be a table: reading it will say what it lacks."""
+    if file.named and layout_of(file) != "csv":
+        return True
+    header = header_of(file, options.columns)
+    fields = match_columns(header, options.columns)
+    if file.named:
+        is_table = len(header) > 1 and file.path.suffix.lower() in (".csv", ".tsv")
+        return "text" in fields or len(fields) > 1 or (is_table and "".join(header).isprintable())
+    return "text" in fields and not fields.keys().isdisjoint(("author", "author_id", "time"))
 
 
 def parse(job: Job) -> Iterator[Message]:
-    for file in job.files:
-        stem = file.stem
-        for number, line in enumerate(file.lines()):
-            if line.strip():
-                yield to_message(line, number, stem)
+    numbers = count()
+    reported = set()
+    for file in job:
+        channel = job.channels.of(log_of(file), LogPath.of(file).channel)
+        table = table_of(file, channel, job.options)
+        yield from messages_of(file, table, lambda line: next(numbers))
+        if (columns := table.describe_columns()) and columns not in reported:
+            reported.add(columns)
+            logger.info("%s: columns read as %s", file.name, columns)
 
 
-FORMAT = Format(lambda file: file.head.startswith("{"), parse)
+def table_of(file: File, channel: str, options: Options) -> Table:
+    def records() -> Iterator[Record]:
+        return (record for _, record in numbered_records(file, options.columns))
+
+    return Table(file.name, options, channel, records, layout_of(file) in ("csv", "xlsx"))
+
+
+def messages_of(file: File, table: Table, id_at: Callable[[int], object]) -> Iterator[Message]:
+    """`id_at` is given a record's line or row, and makes an id in case the record has none."""
+    for number, record in numbered_records(file, table.overrides):
+        try:
+            if record:
+                yield table.message(record, id_at(number))
+        except ValueError as error:
+            raise UnbraidError(f"{place_of(file, number)}: {error}") from error
+    table.check_columns()
+
+
+FORMAT = Format(lambda file: holds_chat(file, Options()), parse)

@@ -1,20 +1,17 @@
-"""The stamps of an IRC log to times, given that most of them leave out the day or the year."""
+"""The stamps of a log to times, given that most of them leave out the day or the year."""
 
 import re
 from contextlib import suppress
 from datetime import datetime, timedelta
 
+from unbraid.readers.stamps import month_of
+
 _HOUR = 3600
 _DAY = 24 * _HOUR
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MARKER_DATE = re.compile(
     r"(?:(?P<before>\d\d?)\.? )?(?P<month>[^\W\d]+)\.? +(?:(?P<after>\d\d?),? )?"
     r"(?:\d\d:\d\d:\d\d )?(?P<year>\d{4})\b"
 )
-
-
-def _month(name: str) -> int | None:
-    return _MONTHS.index(name[:3].lower()) + 1 if name[:3].lower() in _MONTHS else None
 
 
 class Calendar:
@@ -33,7 +30,7 @@ class Calendar:
 
     def read_marker(self, line: str) -> None:
         """Take the day from a line such as `--- Day changed Sun Mar 17 2024`."""
-        if (date := _MARKER_DATE.search(line)) and (month := _month(date["month"])):
+        if (date := _MARKER_DATE.search(line)) and (month := month_of(date["month"])):
             with suppress(ValueError):
                 day = int(date["after"] or date["before"] or 0)
                 self.turn_to(datetime(int(date["year"]), month, day))
@@ -75,7 +72,7 @@ class Calendar:
             self._day, self._elapsed = datetime.fromisoformat(date), 0
             return True
         day, name = sorted(date.split())
-        if not (month := _month(name)):
+        if not (month := month_of(name)):
             return False
         if self._day:
             year = self._day.year + (month < self._day.month - 6)
