@@ -56,8 +56,11 @@ class Network(Policy):
     def start_from_pretrained(self) -> None:
         self.text.start_from(embedding_table(self.settings.encoder))
 
+    def features(self, stretch: Stretch) -> Features:
+        return describe(stretch, self.settings.window, self.settings.look_ahead)
+
     def forward(self, stretch: Stretch) -> Scores:
-        features = in_whole_tiles(describe(stretch, self.settings.window, self.settings.look_ahead))
+        features = in_whole_tiles(self.features(stretch))
         tensors = (torch.as_tensor(each, device=self.device) for each in features)
         scores = None
         for logits in self.rounds(Features(*tensors), Memory(self.settings.window)):
