@@ -1,6 +1,8 @@
+from datetime import datetime
+
 import pytest
 
-from unbraid import UnbraidError
+from unbraid import Message, UnbraidError
 from unbraid.evaluation import load_labelled
 
 PARENTS = {2: (0,), 3: (3,), 4: (1,), 5: (0, 2), 6: (4,), 7: (7,)}
@@ -67,6 +69,16 @@ def test_an_exports_replies_and_threads_are_its_labels(export):
     (log,) = load_labelled([path])
     assert (log.name, log.complete) == ("help", False)
     assert (log.parents, log.threads) == ({3: (1,)}, {0: 0, 2: 0})
+
+
+def test_topics_are_labels_where_there_are_no_others():
+    def message(topic, minute):
+        time = datetime(2024, 1, 1, 9, minute)
+        return Message(f"dev/{topic}", str(minute), "ann", time, thread=topic, is_topic=True)
+
+    topics = [message("build", 0), message("build", 2), message("docs", 1)]
+    (log,) = load_labelled(["zulip.json"], read=lambda paths: topics)
+    assert (log.name, log.threads) == ("dev", {0: 0, 1: 1, 2: 0})
 
 
 def test_an_export_without_labels_is_refused(export):

@@ -3,7 +3,7 @@
 from unbraid.evaluation.baselines import BASELINES
 from unbraid.evaluation.intervals import Interval, bootstrap, paired_bootstrap
 from unbraid.evaluation.labels import LabelledLog, load_labelled
-from unbraid.evaluation.prediction import Prediction, parent_indexes
+from unbraid.evaluation.prediction import Prediction, parent_indexes, predict
 from unbraid.evaluation.report import Report, compare
 from unbraid.evaluation.scoring import evaluate, score
 
@@ -19,5 +19,6 @@ __all__ = [
     "load_labelled",
     "paired_bootstrap",
     "parent_indexes",
+    "predict",
     "score",
 ]

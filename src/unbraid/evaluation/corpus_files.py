@@ -41,12 +41,12 @@ class Annotation:
         self.parents[child] = tuple(sorted({parent, *self.parents.get(child, ())}))
 
     def add_cluster(self, lines: list[int], place: str) -> None:
-        for line in lines:
-            if self.clusters.setdefault(line, lines[0]) != lines[0]:
-                raise UnbraidError(
-                    f"{place}: puts line {line} in a second cluster; list it once, "
-                    "or end the line with ` -` if it is a link"
-                )
+        if listed := self.clusters.keys() & lines:
+            raise UnbraidError(
+                f"{place}: puts line {min(listed)} in a second cluster; list it once, "
+                "or end the line with ` -` if it is a link"
+            )
+        self.clusters |= dict.fromkeys(lines, lines[0])
 
 
 def log_name(file: str) -> str:
@@ -65,28 +65,36 @@ def read_annotations(path: Path) -> dict[str, Annotation]:
 
 def parse_annotations(*files: File) -> dict[str, Annotation]:
     """Link or cluster files, by log name. Lines that name no log belong to their file's own."""
-    annotations: defaultdict[str, Annotation] = defaultdict(Annotation)
+    annotations: dict[str, Annotation] = {}
     for file in files:
-        for number, text in _statements(file):
-            place, match = f"{file.name}, line {number}", _LINE.fullmatch(text)
-            lines = sorted(map(int, match["numbers"].split())) if match else []
-            if not match or (match["link"] and len(lines) != 2):
-                raise UnbraidError(
-                    f"{place}: {text[:40]!r} is neither a link nor a cluster; write a link as "
-                    "`993 1000 -` and a cluster as `1000 1002 1003`"
-                )
-            annotation = annotations[log_name(match["log"] or file.path.name)]
-            annotation.last = max(annotation.last, (lines[-1], place))
-            if match["link"]:
-                annotation.add_link(*lines)
-            else:
-                annotation.add_cluster(lines, place)
-            if annotation.parents and annotation.clusters:
-                raise UnbraidError(
-                    f"{place}: mixes links and clusters for one log; end every link with ` -`, "
-                    "and give clusters on their own"
-                )
-    return dict(annotations)
+        for name, annotation in _parse(file).items():
+            if annotations.setdefault(name, annotation) is not annotation:
+                raise UnbraidError(f"{file.name}: is a second file for {name}; give only one")
+    return annotations
+
+
+def _parse(file: File) -> dict[str, Annotation]:
+    annotations: defaultdict[str, Annotation] = defaultdict(Annotation)
+    for number, text in _statements(file):
+        place, match = f"{file.name}, line {number}", _LINE.fullmatch(text)
+        lines = sorted(map(int, match["numbers"].split())) if match else []
+        if not match or (match["link"] and len(lines) != 2):
+            raise UnbraidError(
+                f"{place}: {text[:40]!r} is neither a link nor a cluster; write a link as "
+                "`993 1000 -` and a cluster as `1000 1002 1003`"
+            )
+        annotation = annotations[log_name(match["log"] or file.path.name)]
+        annotation.last = max(annotation.last, (lines[-1], place))
+        if match["link"]:
+            annotation.add_link(*lines)
+        else:
+            annotation.add_cluster(lines, place)
+        if annotation.parents and annotation.clusters:
+            raise UnbraidError(
+                f"{place}: mixes links and clusters for one log; end every link with ` -`, "
+                "and give clusters on their own"
+            )
+    return annotations
 
 
 def link_lines(log: str, parents: Links) -> Iterator[str]:

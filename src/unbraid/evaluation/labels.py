@@ -2,11 +2,13 @@
 
 import glob
 import os
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from itertools import groupby
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from unbraid.chat import Message
 from unbraid.errors import UnbraidError
@@ -118,15 +120,27 @@ def _log_of(name: str, labels: Path) -> Path:
 
 
 def _native(exports: list[Path], read: Reader) -> list[LabelledLog]:
-    channels = defaultdict(list)
-    for message in read(exports):
-        channels[message.channel].append(message)
-    logs = map(LabelledLog.from_native, channels.values())
-    if labelled := [log for log in logs if log.parents or log.threads]:
-        return labelled
+    messages = list(read(exports))
+    if logs := _labelled_channels(messages) or _labelled_channels(_topics_merged(messages)):
+        return logs
     raise UnbraidError(
         f"{', '.join(map(str, exports))}: no labels to score against; give an export that records "
         "replies or threads, or a log with its *.annotation.txt beside it"
+    )
+
+
+def _labelled_channels(messages: Iterable[Message]) -> list[LabelledLog]:
+    channels = groupby(messages, lambda message: message.channel)
+    logs = (LabelledLog.from_native(list(channel)) for _, channel in channels)
+    return [log for log in logs if log.parents or log.threads]
+
+
+def _topics_merged(messages: list[Message]) -> Iterator[Message]:
+    """Readers give each topic a channel. Back in one, in order of time, topics are labels."""
+    return read(
+        replace(message, channel=message.channel.removesuffix(f"/{message.thread}"))
+        for message in messages
+        if message.is_topic
     )
 
 

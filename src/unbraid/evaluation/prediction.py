@@ -1,15 +1,18 @@
 """A system's answer for one log, in the form in which it is scored."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from unbraid.chat import Row
+from unbraid.chat import Message, Row
 from unbraid.evaluation.labels import LabelledLog
 from unbraid.metrics.conversations import components
 from unbraid.metrics.counts import Indexes
 from unbraid.metrics.links import Links
+
+Linker = Callable[[list[Message]], Iterable[Row]]
+"""One channel's messages to their rows. It must hide native links from its model."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,10 @@ class Prediction:
         labels = -1 - np.arange(len(log.messages))
         labels[list(clusters)] = list(clusters.values())
         return cls(None, labels)
+
+
+def predict(logs: Sequence[LabelledLog], linker: Linker) -> list[Prediction]:
+    return [Prediction.from_parents(log, parent_indexes(linker(log.messages))) for log in logs]
 
 
 def parent_indexes(rows: Iterable[Row]) -> list[int]:

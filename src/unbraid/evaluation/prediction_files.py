@@ -13,7 +13,7 @@ from unbraid.evaluation import corpus_files
 from unbraid.evaluation.labels import LabelledLog
 from unbraid.evaluation.prediction import Prediction
 from unbraid.outputs.escaping import printable
-from unbraid.readers import read
+from unbraid.readers import Group, Options, formats
 from unbraid.readers.containers import files_in
 from unbraid.readers.file import File
 
@@ -27,10 +27,15 @@ def read_predictions(paths: Sequence[Path], logs: Sequence[LabelledLog]) -> list
     place = ", ".join(map(str, paths))
     with ExitStack() as resources:
         files = [file for path in paths for file in files_in(path, resources)]
-        if files and corpus_files.is_corpus_file(files[0]):
+        if files and all(map(corpus_files.is_corpus_file, files)):
             return list(_from_corpus_files(files, logs, place))
-        rows = read([resources.enter_context(file.open()) for file in files])
-        return list(_from_rows(rows, logs, place))
+        if files and all(formats.load("rows").recognises(file) for file in files):
+            rows = (row for file in files for row in Group("rows", [file]).read(Options()))
+            return list(_from_rows(rows, logs, place))
+    raise UnbraidError(
+        f"{place}: holds no predictions; give rows that `unbraid split` wrote, links such as "
+        "`993 1000 -`, or clusters such as `1000 1002 1003`"
+    )
 
 
 def write_links(path: Path, logs: Sequence[LabelledLog], answers: Sequence[Prediction]) -> None:
@@ -65,7 +70,7 @@ def _from_corpus_files(
 ) -> Iterator[Prediction]:
     annotations, names = corpus_files.parse_annotations(*files), _names(logs)
     if len(logs) == 1 and list(annotations) == [corpus_files.log_name(files[0].path.name)]:
-        names = list(annotations)  # One log, and one file whose lines name none.
+        annotations = dict(zip(names, annotations.values(), strict=True))  # No log is named.
     for name, log in zip(names, logs, strict=True):
         if name not in annotations:
             raise UnbraidError(
@@ -86,11 +91,6 @@ def _from_rows(
     messages: Iterable[Message], logs: Sequence[LabelledLog], place: str
 ) -> Iterator[Prediction]:
     rows = {_key(row.channel, row.id): row for row in messages if isinstance(row, Row)}
-    if not rows:
-        raise UnbraidError(
-            f"{place}: holds no predictions; give rows that `unbraid split` wrote, "
-            "or a link or cluster file"
-        )
     if any(row.link_source == "native" for row in rows.values()):
         logger.warning(
             "%s: some links are the platform's own; to test the model, split with --ignore-native",

@@ -1,19 +1,17 @@
 """From labelled logs and predictions to scores."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from unbraid.chat import Message, Row
 from unbraid.evaluation.labels import LabelledLog
-from unbraid.evaluation.prediction import Prediction, parent_indexes
+from unbraid.evaluation.prediction import Linker, Prediction, predict
 from unbraid.metrics.conversations import conversation_counts, conversation_scores
 from unbraid.metrics.counts import Counts, Indexes, Values, ratio, summed
 from unbraid.metrics.links import Links, link_counts, link_scores, reply_counts
 from unbraid.metrics.threads import thread_counts, thread_score
 
-Linker = Callable[[list[Message]], Iterable[Row]]
 Predicted = Sequence[Sequence[int] | Indexes | Prediction]
 """For each log, a parent index for each of its messages (its own for a start), or a Prediction."""
 
@@ -25,8 +23,8 @@ _SHARES = {
 
 
 def evaluate(logs: Sequence[LabelledLog], linker: Linker) -> dict[str, float]:
-    """Run `linker` on each log and score its rows. It must hide native links from its model."""
-    return score(logs, [parent_indexes(linker(log.messages)) for log in logs])
+    """Run `linker` on each log and score its rows."""
+    return score(logs, predict(logs, linker))
 
 
 def score(logs: Sequence[LabelledLog], predicted: Predicted) -> dict[str, float]:
