@@ -15,7 +15,6 @@ Inputs = Annotated[
     list[Path],
     Parameter(
         help="Files, folders or archives, or - for standard input.",
-        allow_leading_hyphen=False,
         negative_iterable=(),
     ),
 ]
@@ -28,7 +27,7 @@ class Reading:
 
     format: str | None = None
     """The inputs' format, such as irc, slack or table. Recognised by content if not given."""
-    map: Annotated[tuple[str, ...], Parameter(negative_iterable=())] = ()
+    map: Annotated[tuple[str, ...], Parameter(negative_iterable=(), show_default=False)] = ()
     """A table's column for one of our fields, as in author=nick. May be repeated."""
     date_order: DateOrder | None = None
     """The order of day, month and year in a date such as 03/04/05."""

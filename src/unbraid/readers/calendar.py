@@ -59,7 +59,7 @@ class Calendar:
             return
 
     def _wrap(self, back: int) -> None:
-        """Small steps back are disorder. 12:59 to 01:00, or 11:59 to 00:00, is a twelve-hour dial."""
+        """Small steps back are disorder. A step like 12:59 to 01:00 shows a twelve-hour dial."""
         if self._period is None and back > 9 * _HOUR:
             self._period = _DAY // 2
         period = self._period or _DAY

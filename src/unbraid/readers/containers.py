@@ -56,7 +56,7 @@ def _outermost(place: Place, resources: ExitStack) -> Iterator[File]:
 
 def _on_disk(path: Path, named: bool) -> File:
     full = Path(os.path.normpath(path.absolute())).as_posix()
-    opener = partial(_checked, str(path), partial(path.open, "rb"))
+    opener = partial(_checked, str(path), partial(io.FileIO, path))
     return File(str(path), PurePosixPath(os.fsencode(full).decode(errors="replace")), opener, named)
 
 

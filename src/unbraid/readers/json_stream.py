@@ -37,7 +37,7 @@ def records(file: File, kind: type[T], *keys: str) -> Iterator[T]:
 
 
 def json_lines(file: File, kind: type[T], on_cut: Callable[[], None] | None = None) -> Iterator[T]:
-    """One record a line. If `on_cut` is given, a half-written last line calls it and is no error."""
+    """One record a line. Given `on_cut`, a half-written last line calls it and is no error."""
     decode = msgspec.json.Decoder(kind, strict=False).decode
     lines = enumerate(file.lines(), 1)
     for number, line in lines:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
-from typing import Any
+from typing import Any, TypeGuard
 
 from unbraid.chat import Message
 from unbraid.errors import UnbraidError
@@ -50,7 +50,7 @@ def read_with(source: Source, options: Options) -> Iterator[Message]:
     return iter(())
 
 
-def _is_place(source: object) -> bool:
+def _is_place(source: object) -> TypeGuard[Place]:
     return isinstance(source, str | os.PathLike) or hasattr(source, "read")
 
 

@@ -57,7 +57,7 @@ class Table:
             author = as_text(author, "author")
         person = None if person is None else as_link(person)
         time: datetime | float | None
-        if type(stamp) in (int, float) and 1e8 < stamp < 1e10:
+        if (type(stamp) is int or type(stamp) is float) and 1e8 < stamp < 1e10:
             time = from_epoch(stamp)
         else:
             time = self.times.read(stamp if day is None else _joined(day, stamp))
@@ -144,15 +144,14 @@ def to_row(record: Row | Record, place: str) -> Row:
         ) from error
 
 
-def to_message(record: Message | Record | str | bytes, number: int = 0) -> Message:
-    """One dict, line of JSON or message, by the rules of a table. `number` is its default id."""
-    place = f"message {number + 1}"
+def to_message(record: Message | Record | str | bytes, default_id: str = "") -> Message:
+    """One dict, line of JSON or message, by the rules of a table."""
+    table = Table("the message", Options())
     if isinstance(record, bytes):
         record = record.decode("utf-8-sig", errors="replace")
     if isinstance(record, str):
-        record = loads(record, dict[str, Any], place)
-    table = Table(place, Options())
-    message = _from_object(table, record, number)
+        record = loads(record, dict[str, Any], table.name)
+    message = _from_object(table, record, default_id, table.name)
     table.check_columns()
     return message
 
@@ -167,7 +166,7 @@ def from_memory(records: Iterator[Any], options: Options) -> Iterator[Message]:
 
     def messages() -> Iterator[Message]:
         for number, record in enumerate(records):
-            yield _from_object(table, record, number)
+            yield _from_object(table, record, str(number), f"message {number + 1}")
         table.check_columns()
         logger.info("columns read as %s", table.describe_columns())
 
@@ -176,17 +175,17 @@ def from_memory(records: Iterator[Any], options: Options) -> Iterator[Message]:
     report_skipped(skipped, table.name)
 
 
-def _from_object(table: Table, record: Any, number: int) -> Message:
+def _from_object(table: Table, record: Any, default_id: str, place: str) -> Message:
     """Objects in memory are not checked as a file's are: their text may not even be Unicode."""
     try:
         if isinstance(record, Message):
-            message = _completed(table, record, number)
+            message = _completed(table, record, default_id)
         elif isinstance(record, Mapping):
-            message = table.message(record, number)
+            message = table.message(record, default_id)
         else:
             raise ValueError(f"is a {type(record).__name__}; give a dict or a Message")
     except ValueError as error:
-        raise UnbraidError(f"message {number + 1}: {error}") from error
+        raise UnbraidError(f"{place}: {error}") from error
     try:
         msgspec.json.encode(message)
     except UnicodeEncodeError:
@@ -194,16 +193,16 @@ def _from_object(table: Table, record: Any, number: int) -> Message:
             if isinstance(value, str):
                 whole = value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
                 setattr(message, field, whole)
-    limits.check_text(message.text, f"message {number + 1}")
+    limits.check_text(message.text, place)
     return message
 
 
-def _completed(table: Table, given: Message, number: int) -> Message:
+def _completed(table: Table, given: Message, default_id: str) -> Message:
     """A copy of a message that a user may have built with no id, or with values of other types."""
     time = given.time if type(given.time) is datetime else table.times.read(given.time)
     return Message(
         as_text(given.channel),
-        as_id(given.id) or str(number),
+        as_id(given.id) or default_id,
         as_text(given.author) or None,
         time if isinstance(time, datetime) else None,
         as_text(given.text),

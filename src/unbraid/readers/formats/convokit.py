@@ -39,9 +39,9 @@ def parse(job: Job) -> Iterator[Message]:
     cut_off: dict[str, str] = {}
     for message in job.in_order(_messages(job, ids)):
         # A branch whose parent is gone is a thread under that parent: it does not answer the root.
-        if parent := message.reply_to:
-            if lost := cut_off.get(parent) if parent in ids else parent:
-                message.thread = cut_off[message.id] = lost
+        parent = message.reply_to
+        if parent and (lost := cut_off.get(parent) if parent in ids else parent):
+            message.thread = cut_off[message.id] = lost
         yield message
 
 

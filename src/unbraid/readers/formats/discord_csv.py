@@ -16,8 +16,8 @@ _PART = re.compile(r" \[part (\d+)\]$")
 _DISCRIMINATOR = re.compile(r"#\d{4}$")
 _SYSTEM = re.compile(
     r"(Pinned a message|Joined the server|Started a (thread|call.*)|Changed the channel (name|icon)"
-    r"|(Added|Removed) a recipient|Added .+ to the group|Removed .+ from the group|Left the group)\."
-    r"|Changed the channel name: .*"
+    r"|(Added|Removed) a recipient|Added .+ to the group|Removed .+ from the group)\."
+    r"|Left the group\.|Changed the channel name: .*"
 )
 
 

@@ -32,19 +32,22 @@ _WEECHAT_SPEECH = re.compile(r"\s+[~&@%+]?([\w\[\]\\`^{|}][^\s!]*)(?:\t| +|$)(.*
 _SYSTEM_SIGN = re.compile(r"\s*(\*\*\*|-!-|===|-->|<--|=!=|--)\s+")
 _MARKER = re.compile(r"\s*(--- |\*\*\*\* |Session (Start|Time|Close|Ident):)")
 # Where actions and events share their sign, only the wording tells them apart.
-_EVENT = re.compile(
-    r"""mode/\#|Now\ talking\ (on|in)\ |Topic\ (for\ \#|\(\#|is\ ['"]|set\ by)|Set\ by\ |Disconnected
-    |(Re)?[jJ]oined\ (channel\ )?\#|Attempting\ to\ rejoin|Retrieving\ \#|Channel\ \#\S+\ |Netsplit
-    |You\ (are\ now\ known|have\ left\ channel|(were|have\ been)\ kicked)|Your\ nick\ is\ now
-    |(Joins|Parts|Quits):\ |\S+\.\S+\ ->\ \S+\.\S+\s*$|\.\.\[topic/|.{1,40}?\ \[\S*@\S*\]\ +has\s
-    |.{1,40}?\ is\ now\ known\ as\ |.{1,40}?\ \[.{,120}\]\ +has\ (joined|left)\ \#
-    |\S+\ +(\(\S+@\S+\)\ (has\ |Quit|left|joined)|has\ (joined|left)(\ [\#(]|\s*$)|has\ quit(\ \(|\ IRC|\s*$)
-      |Quit\ \(|(entered|left)\ the\ room|was\ kicked\ (by|off|from)\ |has\ kicked\ \S+\ from\ \#
-      |sets\ (mode|(ban|quiet|exempt|invite)\ on|channel\ (limit|keyword))
-      |(gives|removes)\ (channel\ (half-)?operator\ status|voice|ban|quiet)\ (to|from|on)\s
-      |((has\ )?changed\ the|changes)\ topic\ (to|of))""",
-    re.VERBOSE,
+_EVENTS = (
+    r"mode/#|Now talking (on|in) |Topic (for #|\(#|is ['\"]|set by)|\.\.\[topic/|Set by |Netsplit",
+    r"Disconnected|(Re)?[jJ]oined (channel )?#|Attempting to rejoin|Retrieving #|Channel #",
+    r"You (are now known|have left channel|(were|have been) kicked)|Your nick is now",
+    r"(Joins|Parts|Quits): |[\w.-]{1,60}\.\w+ -> [\w.-]{1,60}\.\w+\s*$",
+    # Old logs of Ubuntu break nicks into several words.
+    r".{1,40}? (is now known as |\[[^\s@]*@\S*\] +has |\[.{,120}\] +has (joined|left) #)",
 )
+_EVENTS_AFTER_NICK = (
+    r"\([^\s@]*@\S*\) (has |Quit|left|joined)|Quit \(|(entered|left) the room",
+    r"has (joined|left)( [#(]|\s*$)|has quit( \(| IRC|\s*$)",
+    r"was kicked (by|off|from) |has kicked \S+ from #|((has )?changed the|changes) topic (to|of)",
+    r"sets (mode|(ban|quiet|exempt|invite) on|channel (limit|keyword))",
+    r"(gives|removes) (channel (half-)?operator status|voice|ban|quiet) (to|from|on) ",
+)
+_EVENT = re.compile(rf"{'|'.join(_EVENTS)}|\S+ +({'|'.join(_EVENTS_AFTER_NICK)})")
 _RENAME = re.compile(r"(?:Nick change: )?(\S+) (?:is now known as|->) (\S+)\s*$")
 _BOT = re.compile(r"(ubott?u|ubot|FloodBot\w?|.+[-_]bot|.*[a-z]Bot|ChanServ)\d*_*")
 

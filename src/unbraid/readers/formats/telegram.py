@@ -66,7 +66,7 @@ def _chat(posts: Iterator[_Post], channel: str, chat_id: str, job: Job) -> Itera
             topics[id] = labels.of(id, post.title or str(id))
         elif parent in topics:
             topics[id] = topics[parent]
-        text, mentions = post.text or "", ()
+        text, mentions = post.text or "", tuple[str, ...]()
         if isinstance(text, list):
             entities = [part for part in text if isinstance(part, _Entity) and part.user_id]
             mentions = tuple(f"user{entity.user_id}" for entity in entities)

@@ -52,7 +52,8 @@ def parse(job: Job) -> Iterator[Message]:
             job.skipped["deleted"] += 1
             continue
         if author and number < 3 and (is_marked or not number) and ENCRYPTION.search(text):
-            author, group = None, author
+            group = author
+            author = None
         if media := MEDIA.match(text):
             text = text[media.end() :].strip()
         elif author and is_marked and not is_attachment and _is_event(author, text, group):

@@ -73,14 +73,13 @@ def parse(job: Job) -> Iterator[Message]:
     for file in job:
         if file.stem == "realm":
             continue
-        stream = _unescaped(re.sub(r"^\d+-", "", file.path.parent.name))
+        folder = file.path.parent.name
+        by_path = folder, _unescaped(re.sub(r"^\d+-", "", folder)), _unescaped(file.stem)
         for _, posts in lists(file, _Post, "zerver_message", "messages"):
             for post in posts:
                 message = realm.message(post)
-                if post.subject is None and not (post.recipient or post.display_recipient):
-                    key, name, topic = file.path.parent.name, stream, _unescaped(file.stem)
-                else:
-                    key, name, topic = realm.place_of(post)
+                has_place = post.subject is not None or post.recipient or post.display_recipient
+                key, name, topic = realm.place_of(post) if has_place else by_path
                 message.channel = job.channels.of(key, name)
                 yield message if topic is None else in_topic(message, realm.label(key, topic))
 
