@@ -1,4 +1,4 @@
-"""A real Chromium for the tests of pages. Import the fixtures: `from browser import chromium, page`."""
+"""A real Chromium for the tests of pages: `from browser import chromium, page` in a conftest."""
 
 import shutil
 
@@ -28,4 +28,4 @@ def page(chromium):
     tab.on("console", lambda line: line.type == "error" and faults.append(line.text))
     yield tab
     tab.close()
-    assert not faults
+    assert not faults, faults

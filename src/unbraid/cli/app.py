@@ -15,6 +15,10 @@ COMMANDS = {
     "read": "read:read",
     "eval": "evaluate:evaluate",
     "train": "train:train",
+    "chunks": "chunks:write_chunks",
+    "qa": "qa:write_questions",
+    "dialogues": "dialogues:write_dialogues",
+    "adapt": "adapt:adapt",
 }
 
 

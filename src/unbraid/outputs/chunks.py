@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 MAX_TOKENS = 512
 TokenCounter = Callable[[str], int]
 
-_TOKEN = re.compile(r"[a-z]{1,5}|[A-Z][a-z]{0,3}|[0-9]{1,2}|\S")
+_TOKEN = re.compile(r"[a-z]{1,4}|[A-Z][a-z]{0,3}|[0-9]{1,2}|\S")
 _ID_SPACE = uuid.UUID("5d0c1f0e-6b1b-4c56-9a52-7f3e8a1d2b44")
 
 

@@ -32,13 +32,13 @@ def dialogues(
     With `pseudonymise`, people's names are replaced in the text, but for the words in `keep`.
     """
     rows = list(rows)
-    authors = dict.fromkeys(row.author for row in rows if row.author)
+    authors = {row.author for row in rows if row.author}
     chosen = {name for name in authors if assistant and name.casefold() == assistant.casefold()}
     if assistant is not None and not chosen:
         raise UnbraidError(
             f"nobody in the chat is called {assistant!r}; check the assistant's name"
         )
-    pseudonyms = Pseudonyms(authors, keep) if pseudonymise else None
+    pseudonyms = Pseudonyms(rows, keep) if pseudonymise else None
     for talk in spoken_conversations(rows):
         opener = talk.rows[0].person
         assists = [row.author in chosen if chosen else row.person != opener for row in talk]

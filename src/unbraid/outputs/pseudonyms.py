@@ -1,99 +1,117 @@
 """People's names in chat text, replaced by `person1`, `person2` and so on."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache, partial
 from itertools import count, groupby
 from operator import itemgetter
 from os.path import commonprefix
 
-from unbraid.chat import Conversation
+from unbraid.chat import Conversation, Row
 
-# A letter or digit of the scripts that put spaces between words. A name ends where these do.
+# A letter or digit of a script that puts spaces between words. No name ends between two of these.
 _LETTER = r"[^\W_\u0e00-\u0eff\u2e80-\ud7ff]"
+_UNSPACED = re.compile(r"[\u0e00-\u0eff\u2e80-\ud7ff]")
 _WORD = re.compile(r"[^\W\d_]{2,}")
-_ADDRESS = re.compile(r"[^\s:,@]{3,32}(?=[:,](?!/))")
+_ADDRESS = re.compile(r"[^\s:,@]{1,32}(?=([:,])(?!/))")
 _LONGEST_NAME = 100
+_CROWDS = ("everyone", "here", "channel")
 
 # Somebody's nick in any large chat, but a name only where it is used as an address.
 _EVERYDAY = re.compile(
-    r"\w|all|an|and|any|are|as|at|be|but|by|can|did|do|for|get|go|got|has|have|he|hello|help|here"
+    r"[a-z0-9]|all|an|and|any|are|as|at|be|but|by|can|did|do|for|get|go|got|has|have|he|hello|help"
     r"|hey|hi|how|if|in|is|it|just|me|my|new|no|not|now|of|ok|on|one|or|out|so|thanks|that|the"
-    r"|then|this|to|try|up|use|was|we|well|what|when|who|why|will|with|yes|you|your"
+    r"|then|this|to|try|up|use|was|we|well|what|when|who|why|with|yes|you|your"
 )
-_CROWDS = ("everyone", "here", "channel")
 
 
 class Pseudonyms:
     """One pseudonym a name, the same in every conversation and channel.
 
-    A whole name or an `@mention` is replaced wherever it stands. One word of a name is replaced
+    A name is replaced wherever it stands, and so is any `@mention`. One word of a name is replaced
     where it is capitalised or its owner takes part, and a misspelt name where it opens a reply.
+    A name that the chat mostly uses as a word is replaced where its owner is addressed or present.
     """
 
-    def __init__(self, authors: Collection[str], keep: Collection[str] = ()) -> None:
+    def __init__(self, rows: Sequence[Row], keep: Collection[str] = ()) -> None:
+        authors = Counter(row.author for row in rows if row.author)
         numbers = count(1)
         self._pseudonyms: defaultdict[str, str] = defaultdict(lambda: f"person{next(numbers)}")
         self._keep = {word.lower() for word in (*keep, *_CROWDS)}
         self._names = {_key(name): self._pseudonyms[_key(name)] for name in authors}
-        self._parts = self._parts_of(authors)
-        known = _any_of(sorted({*self._names, *self._parts} - {""}))
+        self._aliases = self._aliases_of(authors) | self._names
+        self._ordinary = _ordinary_words(rows, authors)
+        known = sorted(alias for alias in self._aliases if alias and not _EVERYDAY.fullmatch(alias))
         self._pattern = re.compile(
-            rf"(?<!{_LETTER})(?:{known})(?!{_LETTER}|'t\b)"
-            rf"|(?<=@)(?<!{_LETTER}@)\w(?:[\w.-]*\w)?"
-            rf"|(?=[\u0e00-\u0eff\u2e80-\ud7ff])(?:{known})",
+            rf"(?<!{_LETTER})(?:{_any_of(known)}(?!{_LETTER}|'t\b)"
+            rf"|(?<=@)(?<!{_LETTER}@)\w(?:[\w.-]*\w)?)"
+            rf"|{_any_of(list(filter(_UNSPACED.search, known)))}",
             re.IGNORECASE,
         )
 
     def texts(self, talk: Conversation) -> list[str]:
         """The text of each of the conversation's rows, without anyone's name."""
-        replace = partial(self._replacement, self._parts_of(talk.participants))
+        replace = partial(self._replacement, self._aliases_of(talk.participants))
         texts = []
         for row, parent in zip(talk, talk.parents(), strict=True):
-            start, text = "", row.text
-            answered = talk.rows[parent].author if parent is not None else None
-            if answered and (address := _ADDRESS.match(text)):
-                word = address[0].lower()
-                if word not in self._names and _resembles(word, _key(answered)):
-                    start, text = self._names[_key(answered)], text[address.end() :]
-            texts.append(start + self._pattern.sub(replace, text))
+            answered = None if parent is None else talk.rows[parent].author
+            address, rest = self._address(row.text, answered)
+            texts.append(address + self._pattern.sub(replace, rest))
         return texts
 
-    def _parts_of(self, names: Iterable[str]) -> dict[str, str]:
-        """The pseudonym for each word of the names; the first owner keeps a shared word."""
-        parts: dict[str, str] = {}
-        for key in map(_key, names):
-            for word in _WORD.findall(key):
-                parts.setdefault(word, self._names[key])
-        return parts
+    def _aliases_of(self, names: Iterable[str]) -> dict[str, str]:
+        """The pseudonym for each name and each word of one; the first owner keeps a shared word."""
+        keys = list(map(_key, names))
+        words = {word: self._names[key] for key in reversed(keys) for word in _WORD.findall(key)}
+        return words | {key: self._names[key] for key in keys}
 
-    def _replacement(self, parts_here: dict[str, str], match: re.Match[str]) -> str:
-        found, text, (start, end) = match[0], match.string, match.span()
-        word = found.lower()
-        mentioned = start > 0 and text[start - 1] == "@"
-        addressed = mentioned or (start == 0 and text[end : end + 1] == ":")
-        if word in self._keep or (not addressed and _is_everyday(word)):
+    def _address(self, text: str, answered: str | None) -> tuple[str, str]:
+        """The pseudonym of whom `text` opens by addressing, if anyone, and the rest of it."""
+        match = _ADDRESS.match(text)
+        if not match or (word := match[0].lower()) in self._keep:
+            return "", text
+        pseudonym = self._names.get(word)
+        if _EVERYDAY.fullmatch(word):
+            pseudonym = pseudonym if match[1] == ":" else None
+        elif not pseudonym and answered and _resembles(word, _key(answered)):
+            pseudonym = self._names[_key(answered)]
+        return (pseudonym, text[match.end() :]) if pseudonym else ("", text)
+
+    def _replacement(self, present: dict[str, str], match: re.Match[str]) -> str:
+        found, word = match[0], match[0].lower()
+        if word in self._keep:
             return found
-        if known := self._names.get(word) or parts_here.get(word):
-            return known
-        if word in self._parts:
-            return self._parts[word] if addressed or not found.islower() else found
-        return self._pseudonyms[word]
+        if word in present:
+            return present[word]
+        is_word = word in self._ordinary or (found.islower() and word not in self._names)
+        if is_word and not match.string.endswith("@", 0, match.start()):
+            return found
+        return self._aliases.get(word) or self._pseudonyms[word]
 
 
 def _key(name: str) -> str:
     return name.strip().lstrip("@").lower()[:_LONGEST_NAME]
 
 
-def _is_everyday(word: str) -> bool:
-    return word.isascii() and _EVERYDAY.fullmatch(word) is not None
+def _ordinary_words(rows: Sequence[Row], authors: Counter[str]) -> set[str]:
+    """Names such as `ubuntu`: ten people use them in lower case, far more than the owners speak."""
+    spoken: Counter[str] = Counter()
+    for name, messages in authors.items():
+        spoken.update(dict.fromkeys([_key(name), *_WORD.findall(_key(name))], messages))
+    aliases = {alias for alias in spoken if alias.islower()}
+    users: defaultdict[str, list[str | None]] = defaultdict(list)
+    for row in rows:
+        if row.kind != "system":
+            for word in aliases.intersection(row.text.split()):
+                users[word].append(row.author)
+    return {word for word, by in users.items() if len(by) > 3 * spoken[word] and len(set(by)) >= 10}
 
 
 @lru_cache(maxsize=65_536)
 def _resembles(word: str, name: str) -> bool:
-    if _is_everyday(word):
+    if len(word) < 3:
         return False
     return name.startswith(word) or SequenceMatcher(None, word, name).ratio() >= 0.75
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from math import log1p
 
 import msgspec
@@ -45,14 +45,14 @@ def questions(
     `unanswered` keeps those with no answer that the asker has not called solved, and `older_than`
     those asked at least that long before now. `ranker` orders the answers in place of the rules.
     """
-    now, undated = datetime.now(UTC).timestamp(), 0
+    undated = 0
     for found in filter(None, map(question_of, spoken_conversations(rows))):
         if unanswered and (found.answers or found.resolved):
             continue
         if older_than is not None:
-            if found.question.time is None:
+            if (asked := found.question.time) is None:
                 undated += 1
-            elif now - found.question.time.timestamp() < older_than.total_seconds():
+            elif datetime.now(asked.tzinfo) - asked < older_than:
                 continue
         if ranker and len(found.answers) > 1:
             found.answers = _best_first(found.answers, ranker(found.question, found.answers))

@@ -32,12 +32,13 @@ _SMALL_TALK = _whole(
     rf"|{_HELLO}|what|huh|really|lol|ping|test"
 )
 _ASKS = re.compile(
-    r"\b(?:how (?:do|can|to|would|could|should|does|come|i)|(?:where|why|what|which) (?:do|can|does|is)"
-    rf"(?: i| you| my| the)|(?:does|can|could|has|did|do) {_ANYONE}|{_ANYONE} (?:knows?|got|help)"
-    r"|is there (?:a|an|any|some|another)\w*|is it possible|any (?:ideas?|way|help|suggestions?|tips|advice)"
+    r"\b(?:how (?:do|can|to|would|could|should|does|come|i)"
+    r"|(?:where|why|what|which) (?:do|can|does|is) (?:i|you|my|the)"
+    rf"|(?:does|can|could|has|did|do) {_ANYONE}|{_ANYONE} (?:knows?|got|help)"
+    r"|is there (?:a|some)\w*|is it possible|any (?:ideas?|way|help|suggestions?|tips|advice)"
     r"|help me|need (?:some |a little )?help|please help|wondering|question|looking for)\b"
     r"|(?:\A|[.,!] +)(?:(?:can|should|do|could) i|whats the|what are|can you|help)\b"
-    r"|\A(?:is|are|does|where|which|why|anyone|anybody) \w+ \w"
+    r"|\A(?:is|are|does|where|why|anyone|anybody) \w+ \w"
 )
 _TROUBLE = _anywhere(
     r"(?:cant|cannot|can not|couldnt|unable to|wont|fails? to|failed to) \w+"
@@ -98,8 +99,8 @@ _SOLVED = _anywhere(
 _SUCCESS = _anywhere(r"works|worked|working|fixed|solved|got it|found it")
 _RELAPSE = _anywhere(r"spoke too soon|still|(?:is|its) back|(?:broke|broken|fails|failed) again")
 _DOUBT = re.compile(
-    r"\b(?:not|never|nothing|none|neither|still|but|if|hope\w*|whether|before|until|only|used to|try"
-    r"|(?:do|does|did|is|has|have|wo|ca)nt)\b(?! (?:mind|know|thank))|\?"
+    r"\b(?:not|never|nothing|none|neither|still|but|if|hope\w*|whether|before|until|only|used to"
+    r"|try|(?:do|does|did|is|has|have|wo|ca)nt)\b(?! (?:mind|know|thank))|\?"
 )
 
 

@@ -4,7 +4,7 @@ const STATUS_MARKS = { solved: "✓", answered: "↩", unanswered: "○" };
 const PEOPLE_SUGGESTED = 2000;
 
 const byId = (id) => document.getElementById(id);
-const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
 const talkList = new List(byId("talks"), {
   itemHeight: 92,
@@ -18,18 +18,15 @@ let asTree = false;
 function talkCard(number) {
   const talk = talks[number];
   const { opening, status, rows } = talk;
+  const facts = [counted(rows.length, "message"), chat.stamp[rows[0]]];
   return element(
     "div",
     `card ${talk.look} ${number === log.followed ? "followed" : ""}`,
     element("span", "node"),
     isolated("opening", chat.text[opening].slice(0, 300)),
     element("span", "people", ...peopleIn(talk).slice(0, 8).map((name) => isolated("", name))),
-    element(
-      "span",
-      "facts",
-      element("span", "", [chat.stamp[rows[0]], counted(rows.length, "message")].filter(Boolean).join(" · ")),
-      status && element("span", `status ${status}`, `${STATUS_MARKS[status]} ${status}`),
-    ),
+    status && element("span", `status ${status}`, `${STATUS_MARKS[status]} ${status}`),
+    element("span", "facts", facts.filter(Boolean).join(" · ")),
   );
 }
 
@@ -53,7 +50,8 @@ function applyFilters() {
   thread.refresh();
   const total = chat.text.length;
   const some = rows.length < total ? `${rows.length.toLocaleString("en")} of ` : "";
-  byId("summary").textContent = `${some}${counted(total, "message")} · ${counted(found.length, "conversation")}`;
+  const counts = [counted(total, "message"), counted(found.length, "conversation")];
+  byId("summary").textContent = some + counts.join(" · ");
 }
 
 function reveal(list, item) {
@@ -136,19 +134,21 @@ function onKey(event) {
   const closesHelp = key === "Escape" && byId("keys").matches(":popover-open");
   if (!KEYS[key] || closesHelp || (key === "Enter" && target.matches("button"))) return;
   event.preventDefault();
-  const showing = [log, thread, talkList].filter(({ root }) => root.checkVisibility({ visibilityProperty: true }));
+  const showing = [log, thread, talkList]
+    .filter(({ root }) => root.checkVisibility({ visibilityProperty: true }));
   const list = showing.find(({ root }) => root === target) ?? showing[0];
   list.root.focus({ preventScroll: true });
   KEYS[key](list);
 }
 
 function setUpControls() {
-  const title = chat.channels.length === 1 ? chat.channels[0] : counted(chat.channels.length, "channel");
-  byId("title").textContent = title || "Chat";
-  document.title = `${title || "Chat"} · unbraid`;
-  chat.channels.forEach((name, number) => byId("channel").add(new Option(name, number)));
+  const { channels } = chat;
+  const title = channels.length > 1 ? counted(channels.length, "channel") : channels[0] || "Chat";
+  byId("title").textContent = title;
+  document.title = `${title} · unbraid`;
+  channels.forEach((name, number) => byId("channel").add(new Option(name, number)));
   byId("people").append(...chat.names.slice(0, PEOPLE_SUGGESTED).map((name) => new Option(name)));
-  byId("channel").hidden = chat.channels.length < 2;
+  byId("channel").hidden = channels.length < 2;
   byId("system-choice").hidden = !chat.talk.includes(-1);
   const dated = chat.stamp.some((_, row) => dateOf(row));
   for (const label of document.querySelectorAll(".dated")) label.hidden = !dated;

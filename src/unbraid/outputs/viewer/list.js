@@ -68,7 +68,11 @@ class List {
     index = Math.max(0, Math.min(index, this.items.length - 1));
     // The neighbours too, or filling them a moment later would push the item out of view.
     const number = Math.floor(index / BLOCK);
-    for (const block of this.#blocks.slice(Math.max(0, number - 1), number + 2)) this.#fill(block);
+    for (const block of this.#blocks.slice(Math.max(0, number - 1), number + 2)) {
+      this.#fill(block);
+      this.observer.unobserve(block); // For a fresh report, which empties it if it is not needed.
+      this.observer.observe(block);
+    }
     this.#setCursor(index);
     const box = this.#option(index).getBoundingClientRect();
     const view = this.root.getBoundingClientRect();
@@ -118,9 +122,6 @@ class List {
     if (!this.#filled.delete(block)) return;
     block.style.height = `${block.offsetHeight || this.itemHeight * block.children.length}px`;
     block.replaceChildren();
-    // Observe it afresh: if it was filled after the report that it had left, it is filled again.
-    this.observer.unobserve(block);
-    this.observer.observe(block);
   }
 
   #render(block) {

@@ -33,6 +33,7 @@ class Log extends List {
 
   drawn() {
     const view = this.root.getBoundingClientRect();
+    if (!view.width) return;
     const nodes = new Map();
     let origin;
     for (const option of this.options()) {

@@ -1,0 +1,31 @@
+"""What the commands downstream of `split` share."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from unbraid.api import DEFAULT_MODEL, linked
+from unbraid.chat import Row
+from unbraid.cli.options import Inputs, Reading
+from unbraid.cli.progress import with_progress
+
+JsonlOutput = Annotated[
+    Path | None, Parameter(alias="-o", help="A .jsonl file. By default, standard output.")
+]
+
+
+@Parameter(name="*", negative="")
+@dataclass
+class Linking:
+    model: str = DEFAULT_MODEL
+    """The model that links an export. Rows that `split` wrote keep their links."""
+    ignore_native: bool = False
+    """Hide the platform's own replies and threads from the model."""
+    reading: Reading = field(default_factory=Reading)
+
+    def rows(self, inputs: Inputs) -> Iterable[Row]:
+        messages = self.reading.read(inputs)
+        return with_progress(linked(messages, self.model, ignore_native=self.ignore_native))
