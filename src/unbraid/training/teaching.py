@@ -36,13 +36,18 @@ def same_conversation(parents: Array) -> Array:
     return together.clip(max=1)
 
 
-def consensus(messages: Sequence[Message], teachers: Sequence[Model], student: Model) -> Array:
-    """[message, candidate] the teachers' mean probabilities, over the student's window."""
-    total = np.zeros((len(speech(messages)), student.scorer.reach.window + 1), np.float32)
-    for teacher in teachers:
-        guesses = probabilities(messages, teacher)[:, : total.shape[1]]
-        total[:, : guesses.shape[1]] += guesses
-    return (total / len(teachers)).astype(np.float16)
+def consensus(
+    chats: Sequence[Sequence[Message]], teachers: Sequence[Model], student: Model
+) -> Array:
+    """[message, candidate] the teachers' mean probabilities for several channels, end to end."""
+    parts = []
+    for messages in chats:
+        total = np.zeros((len(speech(messages)), student.scorer.reach.window + 1), np.float32)
+        for teacher in teachers:
+            guesses = probabilities(messages, teacher)[:, : total.shape[1]]
+            total[:, : guesses.shape[1]] += guesses
+        parts.append((total / len(teachers)).astype(np.float16))
+    return np.concatenate(parts)
 
 
 def from_guesses(chats: Sequence[Sequence[Message]], parents: Array, student: Model) -> Lesson:
