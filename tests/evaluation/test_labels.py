@@ -21,6 +21,7 @@ def test_every_way_to_name_a_log_gives_it_once(corpus, names):
     ("line", "encoding"),
     [
         (":{0} {1} -\n", "utf-8"),
+        ("day:{0} {1} -\r", "cp1252"),
         ("dev/day.annotation.txt:{0} {1} - \r\n", "utf-8-sig"),
         ("# a comment\n\n  {1}\t{0}\t-\n{0} {1} -\n", "utf-16"),
     ],

@@ -113,6 +113,7 @@ def cluster_lines(log: str, clusters: Mapping[int, int]) -> Iterator[str]:
 
 def _statements(file: File) -> Iterator[tuple[int, str]]:
     """The numbered lines that are neither empty nor comments."""
-    for number, line in enumerate(file.lines(), 1):
+    lines = (part for line in file.lines() for part in line.split("\r"))
+    for number, line in enumerate(lines, 1):
         if (text := line.strip()) and not text.startswith("#"):
             yield number, text
