@@ -14,11 +14,14 @@ COMMANDS = {
     "split": "split:split",
     "read": "read:read",
     "eval": "evaluate:evaluate",
+    "stream": "stream:stream",
+    "serve": "serve:serve",
     "train": "train:train",
     "chunks": "chunks:write_chunks",
     "qa": "qa:write_questions",
     "dialogues": "dialogues:write_dialogues",
     "adapt": "adapt:adapt",
+    "pairs": "pairs:app",
 }
 
 
