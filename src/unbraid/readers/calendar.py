@@ -30,7 +30,7 @@ class Calendar:
 
     def read_marker(self, line: str) -> None:
         """Take the day from a line such as `--- Day changed Sun Mar 17 2024`."""
-        if (date := _MARKER_DATE.search(line)) and (month := month_of(date["month"])):
+        if (date := _MARKER_DATE.search(line[:200])) and (month := month_of(date["month"])):
             with suppress(ValueError):
                 day = int(date["after"] or date["before"] or 0)
                 self.turn_to(datetime(int(date["year"]), month, day))

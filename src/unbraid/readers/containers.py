@@ -70,8 +70,11 @@ def _spooled(stream: IO[bytes], name: str, resources: ExitStack) -> File:
 
 
 def _is_litter(inner_path: str) -> bool:
-    parts = PurePosixPath(inner_path).parts
-    return any(part.startswith(".") or part == "__MACOSX" for part in parts)
+    return any(
+        part[:1] == "." or part == "__MACOSX"
+        for part in PurePosixPath(inner_path).parts
+        if part != ".."
+    )
 
 
 class _Unpacking:

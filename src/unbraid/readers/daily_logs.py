@@ -12,6 +12,7 @@ _YEAR = r"((?:19|20)\d\d)"
 _IN_NAME = re.compile(rf"(?<!\d){_YEAR}[-_.]?(\d\d)[-_.]?(\d\d)(?!\d)")
 _IN_FOLDERS = re.compile(rf"/{_YEAR}[-/](\d\d)[-/](\d\d)(?=/[^/]*$|$)")
 _DATE_FOLDERS = re.compile(rf"(/{_YEAR}([-/]\d\d){{0,2}})+$")
+_EXCERPT = re.compile(r"_\d\d|.*\.(ascii|raw|tok)")
 _WEECHAT_SERVER = re.compile(r"^irc\..+?\.(?=[#&])")
 
 
@@ -23,16 +24,16 @@ class LogPath:
 
     @classmethod
     def of(cls, file: File) -> "LogPath":
-        """A date that ends the name, or precedes a `#channel`, marks one day of a longer log.
+        """The channel is the name without its date, or else the folder's name.
 
-        Any other name, such as a corpus's `2004-11-15_03.ascii.txt`, is a log of its own.
+        A corpus's excerpt, such as `2004-11-15_03.ascii.txt`, keeps its name and stands alone.
         """
         folder, name = _DATE_FOLDERS.sub("", str(file.path.parent)), file.stem
         if day := _day(date := _IN_NAME.search(name)):
             assert date
-            before, after = name[: date.start()], name[date.end() :].lstrip("-_. ")
-            if not after or after.startswith("#"):
-                name = after or before.rstrip("-_. ").removesuffix(".log")
+            before, after = name[: date.start()].rstrip("-_. "), name[date.end() :]
+            if not _EXCERPT.fullmatch(after):
+                name = (before.removesuffix(".log") + after).lstrip("-_. ")
         elif day := _day(date := _IN_FOLDERS.search(f"{file.path.parent}/{name}")):
             assert date
             name = name if date.end() < len(date.string) else ""

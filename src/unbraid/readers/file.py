@@ -75,7 +75,8 @@ class File:
     def lines(self) -> Iterator[str]:
         """The lines without their ends. Only LF ends one, as other breaks occur in messages."""
         count = 0
-        with self.text() as stream:
+        is_old_mac = "\r" in self.head and "\n" not in self.head
+        with self.text(None if is_old_mac else "\n") as stream:
             while block := stream.read(2**18):
                 rest = stream.readline(limits.RECORD_CHARACTERS)
                 lines = (block + rest).replace("\r\n", "\n").removesuffix("\n").split("\n")

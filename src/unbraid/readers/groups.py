@@ -6,6 +6,8 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
+from msgspec import ValidationError
+
 from unbraid.chat import Message
 from unbraid.errors import UnbraidError
 from unbraid.readers import formats, limits
@@ -38,7 +40,7 @@ class Group:
                 if len(message.text) > limits.SAFE_CHARACTERS:
                     limits.check_text(message.text, f"{job.current.name}, message {message.id}")
                 yield message
-        except (ValueError, OverflowError) as error:  # Such as a date in the year 1,000,000.
+        except (ValueError, OverflowError, ValidationError) as error:  # As in the year 1,000,000.
             raise UnbraidError(
                 f"{job.current.name}: holds a value that {self.format} cannot have "
                 f"({str(error)[:100]}); export the chat again"

@@ -25,12 +25,13 @@ _SUSPECT = re.compile(r"\\(?:x|u[dD][89a-fA-F])")
 _ESCAPE = re.compile(
     r"\\(?:\\|x([0-9a-f]{2})|ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(ud[89a-f][0-9a-f]{2}))", re.I
 )
+_UNQUOTED = re.compile(r'^( +"document_id": )(?!["\d[{-]|null|true|false).*?(,?)\r?$', re.M)
 _scan = json.JSONDecoder(strict=False).raw_decode
 
 
 def records(file: File, kind: type[T], *keys: str) -> Iterator[T]:
     """The records of JSON Lines, of a bare list, or of the lists under any of `keys`."""
-    if file.head.startswith("{") and not _opens_with_list(file.head, keys):
+    if file.head.startswith("{") and not _opens_with_list(file, keys):
         is_indented = _INDENTED.match(file.head)
         return _sequence(file, kind) if is_indented else json_lines(file, kind)
     return (record for _, found in lists(file, kind, *keys) for record in found)
@@ -75,6 +76,14 @@ def walk(file: File, keys: Collection[str]) -> Iterator[tuple[str, Header, "Curs
                 yield from cursor.descend(keys, {})
 
 
+def first_object(file: File) -> Header | None:
+    """The object with which the file opens, if it is short and sound."""
+    try:
+        return _scan(file.head)[0] if file.head.startswith("{") else None
+    except (ValueError, RecursionError):
+        return None
+
+
 def loads(text: str, kind: type[T], place: str) -> T:
     """One record. Slower than msgspec, but it bears with NaN and with bad escapes."""
     if _is_too_deep(text):
@@ -102,13 +111,11 @@ def _misshapen(place: str, error: msgspec.ValidationError) -> UnbraidError:
     )
 
 
-def _opens_with_list(head: str, keys: Collection[str]) -> bool:
+def _opens_with_list(file: File, keys: Collection[str]) -> bool:
     """Whether the first object wraps a list of records, and so is no record itself."""
-    try:
-        first = _scan(head)[0]
-    except (ValueError, RecursionError):  # It is longer than the head.
-        return any(re.search(rf'"{key}"\s*:\s*\[', head) for key in keys)
-    return any(isinstance(first.get(key), list) for key in keys)
+    if (first := first_object(file)) is not None:
+        return any(isinstance(first.get(key), list) for key in keys)
+    return any(re.search(rf'"{key}"\s*:\s*\[', file.head) for key in keys)
 
 
 def _sequence(file: File, kind: type[T]) -> Iterator[T]:
@@ -126,7 +133,9 @@ def _is_too_deep(text: str, depth: int = 0) -> bool:
 
 
 def _repaired(text: str) -> str:
-    r"""Telegram's `\x01` as `\u0001`, and half a surrogate pair as the replacement character."""
+    r"""Mend Telegram's `\x01` and its unquoted values, and replace half a surrogate pair."""
+    if '"document_id": ' in text:
+        text = _UNQUOTED.sub(r'\1""\2', text)
     if not _SUSPECT.search(text):
         return text
     return _ESCAPE.sub(lambda m: rf"\u00{m[1]}" if m[1] else r"\ufffd" if m[2] else m[0], text)
@@ -222,8 +231,9 @@ class Cursor:
         pieces = [self._stream.read(max(_CHUNK, held))]
         if not pieces[0]:
             return False
-        while "\\" in pieces[-1][-12:]:  # Never end inside an escape.
-            pieces.append(self._stream.read(4099))
+        pieces.append(self._stream.readline(4099))  # Never end inside what may need repair.
+        while "\\" in pieces[-1][-12:]:
+            pieces.append(self._stream.readline(4099))
         self._lines_behind += self._text.count("\n", 0, self._at)
         self._text, self._at = self._text[self._at :] + _repaired("".join(pieces)), 0
         return True

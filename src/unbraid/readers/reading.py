@@ -10,13 +10,11 @@ from unbraid.errors import UnbraidError
 from unbraid.readers.containers import Place
 from unbraid.readers.format import UniqueNames
 from unbraid.readers.groups import groups_in
+from unbraid.readers.memory import from_frame, from_memory, is_frame
 from unbraid.readers.options import DateOrder, Options
-from unbraid.readers.records import from_memory
 
 Source = Place | Iterable[Place] | Iterable[Message | Mapping[str, Any]] | Any
 """One or more paths or binary files, messages or dicts, or a pandas, Polars or Arrow frame."""
-
-_FRAME_LIBRARIES = ("pandas", "polars", "pyarrow")
 
 
 def read(
@@ -36,12 +34,15 @@ def read(
 
 def read_with(source: Source, options: Options) -> Iterator[Message]:
     """As `read`, with its settings in one value."""
-    if any(kind.__module__.startswith(_FRAME_LIBRARIES) for kind in type(source).__mro__):
-        return from_memory(_frame_records(source), options)
+    if is_frame(source):
+        return from_frame(source, options)
     if _is_place(source):
         return _from_places([source], options)
     if not isinstance(source, Iterable) or isinstance(source, Mapping | bytes):
-        raise _not_a_source(source)
+        raise UnbraidError(
+            f"cannot read a {type(source).__name__}; give a path, a binary file, a dataframe, "
+            "or a list of dicts or messages"
+        )
     items = iter(source)
     for first in items:
         if _is_place(first):
@@ -52,24 +53,6 @@ def read_with(source: Source, options: Options) -> Iterator[Message]:
 
 def _is_place(source: object) -> TypeGuard[Place]:
     return isinstance(source, str | os.PathLike) or hasattr(source, "read")
-
-
-def _not_a_source(source: object) -> UnbraidError:
-    return UnbraidError(
-        f"cannot read a {type(source).__name__}; give a path, a binary file, a dataframe, "
-        "or a list of dicts or messages"
-    )
-
-
-def _frame_records(frame: Any) -> Iterator[dict[str, Any]]:
-    import narwhals
-
-    try:
-        table = narwhals.from_native(frame).lazy().collect()
-    except (TypeError, ValueError) as error:
-        raise _not_a_source(frame) from error
-    records: Iterator[dict[str, Any]] = table.iter_rows(named=True)
-    return records
 
 
 def _from_places(places: list[Place], options: Options) -> Iterator[Message]:

@@ -11,7 +11,12 @@ from unbraid.readers.options import DateOrder
 
 logger = logging.getLogger(__name__)
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH_OPENINGS = (
+    *("jan jän ene gen янв", "feb fév fev фев", "mar mär mrz mrt мар", "apr avr abr апр"),
+    *("may mai mag mei maj мая май", "jun juin giu июн", "jul juil lug июл", "aug aoû ago авг"),
+    *("sep set сен", "oct okt out ott окт", "nov ноя", "dec dez déc dic дек"),
+)
+_MONTHS = {name: at for at, names in enumerate(_MONTH_OPENINGS, 1) for name in names.split()}
 _FIELD_PLACES: dict[DateOrder, tuple[int, int, int]] = {  # Of the year, month and day.
     "dmy": (2, 1, 0),
     "mdy": (2, 0, 1),
@@ -32,8 +37,7 @@ _WORD = re.compile(r"[^\W\d]+")
 
 
 def month_of(name: str) -> int | None:
-    short = name[:3].lower()
-    return _MONTHS.index(short) + 1 if short in _MONTHS else None
+    return _MONTHS.get(name[:3].lower()) or _MONTHS.get(name[:4].lower())
 
 
 def split_stamp(stamp: str) -> tuple[str, str]:
@@ -73,7 +77,7 @@ def day_of(text: str, order: DateOrder) -> date | None:
     fields = re.findall(r"\d{1,8}", text)
     months = list(filter(None, map(month_of, _WORD.findall(text))))
     if len(fields) == 2 and months:
-        fields.insert(1, str(months[0]))
+        fields.insert(1, str(months[-1]))
         order = "dmy"
     if len(fields) != 3:
         return None

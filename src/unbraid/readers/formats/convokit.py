@@ -7,10 +7,10 @@ from typing import Any
 from msgspec import Struct, field
 
 from unbraid.chat import Message
-from unbraid.readers.cell_values import as_text
 from unbraid.readers.file import File
 from unbraid.readers.format import Format, Job
 from unbraid.readers.json_stream import records
+from unbraid.readers.tabular.values import as_text
 from unbraid.readers.times import from_epoch
 
 _Id = str | int | None

@@ -38,7 +38,7 @@ def parse(job: Job) -> Iterator[Message]:
     options = replace(job.options, columns={})
     for file, name in zip(job, distinct_names(job.files), strict=True):
         table = table_of(file, _channel(file), options)
-        for message in messages_of(file, table, partial(_line_id, name)):
+        for message in messages_of(job, table, partial(_line_id, name)):
             if message.author:
                 message.author_id = message.author_id or message.author
                 message.author = _DISCRIMINATOR.sub("", message.author)

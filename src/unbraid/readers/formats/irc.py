@@ -10,6 +10,7 @@ from unbraid.readers.calendar import Calendar
 from unbraid.readers.daily_logs import LogPath, distinct_names, log_of
 from unbraid.readers.file import File
 from unbraid.readers.format import Format, Job
+from unbraid.readers.formats.irc_wording import EVENT, RENAME
 
 _NICK = r"[~&@%+]?([^\s<>!]+)"
 _STYLE = re.compile(r"\x03(?:\d\d?(?:,\d\d?)?)?|[\x02\x0f\x11\x16\x1d\x1e\x1f]")
@@ -21,34 +22,21 @@ _LINE = re.compile(
       (\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)      # dial
       (?:\ ?([AaPp])[Mm]\b)?[\])]?                               # and half of the day
     )?
-    (?:[ \t]*<\ ?[~&@%+]?([^\s<>!]+)(?:![^>]*|\ )?>[ \t]?)?      # the speaker
+    (?:[ \t]*<(?!--)\ *[~&@%+]?                                  # the speaker
+      ([^\s<>!]+(?:\ [^\s<>!]+){,4})(?:![^>]*|\ *)>[ \t]?
+    )?
     """,
     re.VERBOSE,
 )
 _ACTION = re.compile(rf"\s*(\*|===|Action:)\s+{_NICK} ?(.*)")
 _TO_CHANNEL = re.compile(rf" \({_NICK}/#\S+\) ?(.*)")
 _NOTICE = re.compile(r" -([^\s.:]+)- (.*)")
-_WEECHAT_SPEECH = re.compile(r"\s+[~&@%+]?([\w\[\]\\`^{|}][^\s!]*)(?:\t| +|$)(.*)")
+_WEECHAT_SPEECH = re.compile(r"\t? *[~&@%+]?([\w\[\]\\`^{|}][^\s!]*)(?:\t| +|$)(.*)")
 _SYSTEM_SIGN = re.compile(r"\s*(\*\*\*|-!-|===|-->|<--|=!=|--)\s+")
 _MARKER = re.compile(r"\s*(--- |\*\*\*\* |Session (Start|Time|Close|Ident):)")
-# Where actions and events share their sign, only the wording tells them apart.
-_EVENTS = (
-    r"mode/#|Now talking (on|in) |Topic (for #|\(#|is ['\"]|set by)|\.\.\[topic/|Set by |Netsplit",
-    r"Disconnected|(Re)?[jJ]oined (channel )?#|Attempting to rejoin|Retrieving #|Channel #",
-    r"You (are now known|have left channel|(were|have been) kicked)|Your nick is now",
-    r"(Joins|Parts|Quits): |[\w.-]{1,60}\.\w+ -> [\w.-]{1,60}\.\w+\s*$",
-    # Old logs of Ubuntu break nicks into several words.
-    r".{1,40}? (is now known as |\[[^\s@]*@\S*\] +has |\[.{,120}\] +has (joined|left) #)",
-)
-_EVENTS_AFTER_NICK = (
-    r"\([^\s@]*@\S*\) (has |Quit|left|joined)|Quit \(|(entered|left) the room",
-    r"has (joined|left)( [#(]|\s*$)|has quit( \(| IRC|\s*$)",
-    r"was kicked (by|off|from) |has kicked \S+ from #|((has )?changed the|changes) topic (to|of)",
-    r"sets (mode|(ban|quiet|exempt|invite) on|channel (limit|keyword))",
-    r"(gives|removes) (channel (half-)?operator status|voice|ban|quiet) (to|from|on) ",
-)
-_EVENT = re.compile(rf"{'|'.join(_EVENTS)}|\S+ +({'|'.join(_EVENTS_AFTER_NICK)})")
-_RENAME = re.compile(r"(?:Nick change: )?(\S+) (?:is now known as|->) (\S+)\s*$")
+_SIGNS = (_SYSTEM_SIGN, _MARKER, _ACTION, EVENT)
+_OPENINGS = ("=== ", "--- Log ", "**** ", "Session Start: ")
+_COLUMNS = re.compile(r"\t.*\t| +\S+  ")
 _BOT = re.compile(r"(ubott?u|ubot|FloodBot\w?|.+[-_]bot|.*[a-z]Bot|ChanServ)\d*_*")
 
 
@@ -56,18 +44,17 @@ def recognises(file: File) -> bool:
     """Most opening lines are stamped or signed as IRC's are, and some are IRC's beyond doubt."""
     lines = list(islice(filter(str.strip, _STYLE.sub("", file.head).split("\n")), 50))
     plausible = certain = 0
-    for line in lines:
+    for number, line in enumerate(lines):
         match = _LINE.match(line)
         assert match
-        rest = line[match.end() :]
-        is_signed = match[5] or _SYSTEM_SIGN.match(rest) or _MARKER.match(rest)
-        is_signed = is_signed or _ACTION.match(rest) or _EVENT.match(rest.lstrip())
-        plausible += bool(match[1] or is_signed)
-        if match[1]:
-            has_columns = plausible == lines.index(line) + 1 and re.match(r"\t.*\t| +\S+  ", rest)
-            certain += bool(is_signed or has_columns)
+        stamp, nick, rest = match[1], match[5], line[match.end() :]
+        is_signed = nick or any(sign.match(rest.lstrip()) for sign in _SIGNS)
+        if stamp:
+            # A table with the same columns as WeeChat's has a header above them.
+            certain += bool(is_signed or (plausible == number and _COLUMNS.match(rest)))
         else:
-            certain += bool(match[5] or line.startswith(("=== ", "--- Log", "**** ", "Session ")))
+            certain += bool(nick and rest and match[0][-1] != ">") or line.startswith(_OPENINGS)
+        plausible += bool(stamp or is_signed)
     return certain > 0 and 2 * plausible >= len(lines)
 
 
@@ -137,6 +124,8 @@ class _Log:
                 else:
                     is_weechat = bool(date) and stamp[0] != "[" and stamp[10:11] == " "
                     nick, text = self._without_brackets(text, is_weechat)
+            elif date and date[2] == " " and text.startswith(("+", "-")):  # dircproxy's flag
+                text = text[1:]
             if pending:
                 if continued:
                     pending.text, continued = "\n".join([pending.text, *continued]), []
@@ -158,7 +147,7 @@ class _Log:
             is_sure = sign == "Action:" or (
                 sign == "*" and (self.events_have_own_sign or is_weechat or text[:2] == "  ")
             )
-            if is_sure or not _EVENT.match(wording):
+            if is_sure or not EVENT.match(wording):
                 return nick, words
             text = wording
         elif system := _SYSTEM_SIGN.match(text):
@@ -166,7 +155,7 @@ class _Log:
             text = text[system.end() :]
         elif speech := _TO_CHANNEL.match(text) or (is_weechat and _WEECHAT_SPEECH.match(text)):
             return speech[1], speech[2]
-        if rename := _RENAME.match(text.lstrip()):
+        if rename := RENAME.match(text.lstrip()):
             self.people.rename(*rename.groups())
         return None, text
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from msgspec import Struct, convert, field
+from msgspec import Struct, ValidationError, convert, field
 
 from unbraid.chat import Message
 from unbraid.readers.file import File
@@ -106,7 +106,11 @@ class _Rooms:
                         from_epoch(event.origin_server_ts),
                         author_id=event.sender,
                     )
-                    if skipped := self._fill(message, event):
+                    try:
+                        skipped = self._fill(message, event)
+                    except ValidationError:  # Any client may send any content.
+                        skipped = "malformed"
+                    if skipped:
                         self.job.skipped[skipped] += 1
                     else:
                         yield message

@@ -6,8 +6,8 @@ from unbraid.chat import ROW_FIELDS, Row
 from unbraid.chat.cells import from_cell
 from unbraid.readers.file import File
 from unbraid.readers.format import Format, Job
-from unbraid.readers.records import to_row
-from unbraid.readers.tables import header_of, layout_of, numbered_records, place_of
+from unbraid.readers.tabular.layouts import header_of, layout_of, numbered_records, place_of
+from unbraid.readers.tabular.records import to_row
 
 
 def recognises(file: File) -> bool:

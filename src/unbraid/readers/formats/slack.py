@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 from typing import Any
 
 from msgspec import Struct
@@ -17,6 +18,7 @@ _LISTS = ("users.json", "org_users.json", "channels.json", "groups.json", "dms.j
 _SPEECH = {None, "", "thread_broadcast", "reply_broadcast", "me_message", "bot_message"}
 _SPEECH |= {"file_share", "file_comment", "slackbot_response"}
 _NOT_MESSAGES = {"tombstone": "deleted", "message_deleted": "deleted", "message_changed": "edits"}
+_ID = re.compile(r'"id" ?: ?"[UWCGD][A-Z0-9]+"')
 _STAMP = re.compile(r'"ts" ?: ?"\d+\.\d+"')
 _MARKUP = re.compile(r"<([@#!]?)([^<>|]+)(?:\|([^<>]*))?>")
 
@@ -64,7 +66,7 @@ def recognises(file: File) -> bool:
     if not file.head.startswith("["):
         return False
     if file.path.name in _LISTS and not file.named:
-        return "id" in file.json_keys and "text" not in file.json_keys
+        return bool(_ID.search(file.head))
     return "type" in file.json_keys and bool(_STAMP.search(file.head))
 
 
@@ -72,12 +74,14 @@ def parse(job: Job) -> Iterator[Message]:
     workspace = _Workspace()
     for file in job:
         if file.path.name in _LISTS:
-            workspace.add(records(file, _Listed))
+            workspace.add(records(file, _Listed), file.path.parent)
     for file in job:
         if file.path.name in _LISTS:
             continue
         is_day = re.fullmatch(r"\d{4}-\d\d-\d\d", file.stem)
-        channel = (is_day and file.path.parent.name) or file.stem
+        folder = file.path.parent if is_day and file.path.parent.name else file.path
+        name = file.stem if folder is file.path else folder.name
+        channel = job.channels.of(workspace.channel_ids.get(folder, name), name)
         for post in records(file, _Post):
             if post.subtype in _NOT_MESSAGES or post.type != "message" or not post.ts:
                 job.skipped[_NOT_MESSAGES.get(post.subtype or "", "unknown")] += 1
@@ -88,12 +92,15 @@ def parse(job: Job) -> Iterator[Message]:
 class _Workspace:
     def __init__(self) -> None:
         self.names: dict[str, str] = {}
+        self.channel_ids: dict[PurePosixPath, str] = {}  # Every workspace has a `general`.
         self.bots = {"USLACKBOT"}
 
-    def add(self, listed: Iterator[_Listed]) -> None:
+    def add(self, listed: Iterator[_Listed], export: PurePosixPath) -> None:
         for entry in listed:
             if name := (entry.profile and entry.profile.shown) or entry.shown:
                 self.names[entry.id] = name
+            if entry.name and entry.id.startswith(("C", "G")):
+                self.channel_ids[export / entry.name] = entry.id
             if entry.is_bot:
                 self.bots.add(entry.id)
 

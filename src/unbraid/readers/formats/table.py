@@ -6,13 +6,13 @@ from itertools import count
 
 from unbraid.chat import Message
 from unbraid.errors import UnbraidError
-from unbraid.readers.columns import match_columns
 from unbraid.readers.daily_logs import LogPath, log_of
 from unbraid.readers.file import File
 from unbraid.readers.format import Format, Job
 from unbraid.readers.options import Options
-from unbraid.readers.records import Record, Table
-from unbraid.readers.tables import header_of, layout_of, numbered_records, place_of
+from unbraid.readers.tabular.columns import is_chat
+from unbraid.readers.tabular.layouts import header_of, layout_of, numbered_records, place_of
+from unbraid.readers.tabular.records import Record, Table
 
 logger = logging.getLogger(__name__)
 
@@ -22,11 +22,9 @@ def holds_chat(file: File, options: Options) -> bool:
     if file.named and layout_of(file) != "csv":
         return True
     header = header_of(file, options.columns)
-    fields = match_columns(header, options.columns)
-    if file.named:
-        is_table = len(header) > 1 and file.path.suffix.lower() in (".csv", ".tsv")
-        return "text" in fields or len(fields) > 1 or (is_table and "".join(header).isprintable())
-    return "text" in fields and not fields.keys().isdisjoint(("author", "author_id", "time"))
+    if file.named and file.path.suffix.lower() in (".csv", ".tsv"):
+        return "".join(header).isprintable()
+    return is_chat(header, options.columns)
 
 
 def parse(job: Job) -> Iterator[Message]:
@@ -35,7 +33,7 @@ def parse(job: Job) -> Iterator[Message]:
     for file in job:
         channel = job.channels.of(log_of(file), LogPath.of(file).channel)
         table = table_of(file, channel, job.options)
-        yield from messages_of(file, table, lambda line: next(numbers))
+        yield from messages_of(job, table, lambda line: next(numbers))
         if (columns := table.describe_columns()) and columns not in reported:
             reported.add(columns)
             logger.info("%s: columns read as %s", file.name, columns)
@@ -48,14 +46,17 @@ def table_of(file: File, channel: str, options: Options) -> Table:
     return Table(file.name, options, channel, records, layout_of(file) in ("csv", "xlsx"))
 
 
-def messages_of(file: File, table: Table, id_at: Callable[[int], object]) -> Iterator[Message]:
-    """`id_at` is given a record's line or row, and makes an id in case the record has none."""
-    for number, record in numbered_records(file, table.overrides):
+def messages_of(job: Job, table: Table, id_at: Callable[[int], object]) -> Iterator[Message]:
+    """Of the current file. `id_at` makes an id from a line or row, for a record with none."""
+    for number, record in numbered_records(job.current, table.overrides):
         try:
-            if record:
-                yield table.message(record, id_at(number))
+            message = table.message(record, id_at(number))
         except ValueError as error:
-            raise UnbraidError(f"{place_of(file, number)}: {error}") from error
+            raise UnbraidError(f"{place_of(job.current, number)}: {error}") from error
+        if table.is_filler(record, message):
+            job.skipped["without text, author or time"] += 1
+        else:
+            yield message
     table.check_columns()
 
 

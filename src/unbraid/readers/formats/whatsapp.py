@@ -19,12 +19,13 @@ _HEADER = re.compile(
     r"""~(?P<bracket>\[)?~
     (?P<day>\d{1,4}~[./-]\ ?\d\d?~[./-]\ ?\d{1,4})
     (?P<clock>[^\d\]:-]{1,14}\d\d?[:.]\d\d(?:[:.]\d\d)?[^\d\]:\u2013-]{,12}?)
-    (?(bracket)\]\ ?|(?:\ [\u2013-]|(?P<colon>:))\ )""".replace("~", f"[{_MARKS}]*"),
+    (?(bracket)\]\s?|(?:\s[\u2013-]|(?P<colon>:))\s)""".replace("~", f"[{_MARKS}]*"),
     re.VERBOSE,
 )
 _PLAIN_NAME = str.maketrans("\xa0\u202f\u2009\u2011", "   -", _MARKS)
 _NO_MARKS = str.maketrans("", "", "\u200e\u200f\ufeff\u2068\u2069")
 _QUOTE = re.compile('["“”„«»]')
+_LABELLED = re.compile(r"\w+ ?:")  # As in `POLL:` and `Location:`.
 _TITLE = re.compile(r"^(WhatsApp[ -]Chat( -| with| mit)|Chat de WhatsApp con) ", re.I)
 
 
@@ -42,19 +43,21 @@ def parse(job: Job) -> Iterator[Message]:
     channel, name = title or file.stem, file.path.name
     group = title
     for number, time, is_attachment, lines in _entries(file, job):
-        author, text = _split("\n".join(lines).rstrip("\n"))
+        author, text = _split("\n".join(lines).rstrip())
         is_marked = text.startswith("\u200e")
         if not text.isascii():
+            caption, _, last = text.rpartition("\u200e")
+            text = caption.rstrip() if caption.strip(_MARKS) and MEDIA.fullmatch(last) else text
             text = text.translate(_NO_MARKS)
         if text.endswith(">"):
             text = EDITED.sub("", text)
         if len(text) < 60 and DELETED.fullmatch(text):
             job.skipped["deleted"] += 1
             continue
-        if author and number < 3 and (is_marked or not number) and ENCRYPTION.search(text):
+        if author and number == 0 and (is_marked or len(text) > 60) and ENCRYPTION.search(text):
             group = author
             author = None
-        if media := MEDIA.match(text):
+        elif media := MEDIA.match(text):
             text = text[media.end() :].strip()
         elif author and is_marked and not is_attachment and _is_event(author, text, group):
             author = None
@@ -123,8 +126,9 @@ def _author(name: str) -> str | None:
 
 def _is_event(author: str, text: str, group: str) -> bool:
     """iOS writes events under a name, with a mark that also opens polls and locations."""
-    text = text.translate(_PLAIN_NAME)
-    return author == group or author in text.partition("\n")[0] or bool(EVENT.search(text[:200]))
+    line = text.partition("\n")[0][:300].translate(_PLAIN_NAME)
+    names_author = re.search(rf"(?<![a-zA-Z]){re.escape(author)}(?![a-zA-Z])", line)
+    return not _LABELLED.match(line) and bool(author == group or names_author or EVENT.search(line))
 
 
 def _attachments(file: File) -> PurePosixPath | None:

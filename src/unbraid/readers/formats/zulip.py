@@ -59,10 +59,12 @@ class _Post(Struct, gc=False):
     display_recipient: str | list[dict[str, Any]] | None = None
 
 
+def _is_export(file: File) -> bool:
+    return any(key.startswith("zerver_") for key in file.json_keys)
+
+
 def recognises(file: File) -> bool:
-    if any(key.startswith("zerver_") for key in file.json_keys):
-        return True
-    return file.json_keys >= {"sender_full_name", "timestamp", "content", "id"}
+    return _is_export(file) or file.json_keys >= {"sender_full_name", "timestamp", "content", "id"}
 
 
 def parse(job: Job) -> Iterator[Message]:
@@ -177,5 +179,6 @@ def _from_html(markup: str) -> tuple[str, str | None, list[str]]:
 FORMAT = Format(
     recognises,
     parse,
+    group_of=lambda file: file.path.parent if _is_export(file) else None,
     attachments_of=lambda file: file.path.parent / "uploads" if file.stem == "realm" else None,
 )

@@ -19,7 +19,7 @@ USUAL_NAMES = {
     "date": "date day",
     "id": "id messageid msgid commentid utteranceid postid eventid uuid",
     "reply_to": "replyto replytoid replytomessageid replytomsgid inreplyto inreplytoid parentid "
-    "parent parentmessageid referenceid",
+    "parent parentmessageid referenceid reference messagereference",
     "thread": "thread threadid threadts rootid root",
     "channel": "channel channelname channelid room roomname roomid chatname chatid group "
     "groupname stream subreddit conversationid",
@@ -41,17 +41,21 @@ def match_columns(columns: Iterable[Any], overrides: Mapping[str, str]) -> dict[
     return mapping
 
 
+def is_chat(columns: Iterable[Any], overrides: Mapping[str, str]) -> bool:
+    """Whether these columns hold text, and say who wrote it or when."""
+    fields = match_columns(columns, overrides).keys()
+    return "text" in fields and not fields.isdisjoint(("author", "author_id", "time"))
+
+
 def field_of(name: str) -> str:
     """Our field, as the user named it in an override."""
-    for field, names in _USUAL_NAMES.items():
-        if plain(name) == plain(field) or (field != "time" and plain(name) in names):
+    for field, names in reversed(_USUAL_NAMES.items()):  # So that `date` is the date.
+        if plain(name) in names:
             return field
-    if plain(name) in _USUAL_NAMES["time"]:
-        return "time"
     raise UnbraidError(f"{name}: is not a field to map; use one of {', '.join(USUAL_NAMES)}")
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=4096, typed=True)
 def plain(column: Any) -> str:
     """`Created At (UTC)` as `createdat`."""
     return re.sub(r"(?<=.)\([^()]*\)\s*$|[\W_]", "", str(column)).casefold()

@@ -9,14 +9,24 @@ from typing import Any
 
 from unbraid.errors import UnbraidError
 from unbraid.readers import json_stream, limits
-from unbraid.readers.columns import match_columns
 from unbraid.readers.containers import blaming
 from unbraid.readers.file import File
+from unbraid.readers.tabular.columns import is_chat, match_columns, plain
 
 Numbered = tuple[int, dict[Any, Any]]
 
 _DELIMITERS = ",;\t|"
-_LIST_KEYS = ("messages", "data", "items", "records", "rows", "results", "comments", "chat")
+_LIST_KEYS = (
+    "messages",
+    "data",
+    "items",
+    "records",
+    "rows",
+    "results",
+    "comments",
+    "chat",
+    "posts",
+)
 _TITLE_ROWS = 30
 
 
@@ -34,7 +44,9 @@ def numbered_records(
     """Each record, with the number of its line or row. `verbatim` keeps CRs inside CSV cells."""
     match layout_of(file):
         case "json":
-            return enumerate(json_stream.records(file, dict[str, Any], *_LIST_KEYS), 1)
+            is_message = is_chat(json_stream.first_object(file) or (), overrides)
+            keys = () if is_message else _LIST_KEYS
+            return enumerate(json_stream.records(file, dict[str, Any], *keys), 1)
         case "parquet":
             return enumerate(_parquet_records(file), 1)
         case "xlsx":
@@ -70,17 +82,19 @@ def _under_header(
 ) -> Iterator[Numbered]:
     """Title rows, empty rows and repeats of the header are passed over."""
     for _, row in rows:
-        if row == header:
+        if list(map(plain, row)) == list(map(plain, header)):
+            header = row
             break
     names = [cell.strip() if isinstance(cell, str) else cell for cell in header]
-    names = [name if names.index(name) == at else f"{name} {at}" for at, name in enumerate(names)]
+    first = {name: at for at, name in reversed(list(enumerate(names)))}
+    names = [name if first[name] == at else f"{name} {at}" for at, name in enumerate(names)]
     for number, row in rows:
         if len(row) > len(names) and any(row[len(names) :]):
             raise UnbraidError(
                 f"{place_of(file, number)}: has {len(row)} cells under {len(names)} headings; "
                 "put quotes around text that holds the separator"
             )
-        if row != header and any(cell != "" and not str(cell).isspace() for cell in row):
+        if row != header and any(str(cell).strip() for cell in row):
             yield number, dict(zip(names, row, strict=False))
 
 
@@ -88,7 +102,7 @@ def _csv_header(file: File, overrides: Mapping[str, str]) -> tuple[str, list[str
     """The separator and the row, among the first, that make the best header."""
     lines = list(islice(io.StringIO(file.head, newline=None), _TITLE_ROWS))
     candidates = (
-        (delimiter, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
+        (delimiter, next(csv.reader([line], delimiter=delimiter)))
         for line in lines
         for delimiter in _DELIMITERS
     )
@@ -101,7 +115,9 @@ def _csv_header(file: File, overrides: Mapping[str, str]) -> tuple[str, list[str
 
 def _csv_records(file: File, overrides: Mapping[str, str], verbatim: bool) -> Iterator[Numbered]:
     delimiter, header = _csv_header(file, overrides)
-    rows = partial(_csv_rows, file, delimiter, "" if verbatim else None)
+    is_padded = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
+    dialect = {"delimiter": delimiter, "skipinitialspace": is_padded}
+    rows = partial(_csv_rows, file, "" if verbatim else None, dialect)
     quoted = True
     if delimiter == "\t":  # Many programs write these without quoting, and then quotes are text.
         try:
@@ -113,16 +129,15 @@ def _csv_records(file: File, overrides: Mapping[str, str], verbatim: bool) -> It
 
 
 def _csv_rows(
-    file: File, delimiter: str, newline: str | None, quoted: bool
+    file: File, newline: str | None, dialect: dict[str, Any], quoted: bool
 ) -> Iterator[tuple[int, list[str]]]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.MESSAGE_BYTES + 1))
     with file.text(newline) as stream:
         reader = csv.reader(
             iter(partial(stream.readline, limits.RECORD_CHARACTERS), ""),
-            delimiter=delimiter,
             quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-            skipinitialspace=True,
             strict=True,
+            **dialect,
         )
         start = 1
         try:
@@ -163,14 +178,17 @@ def _xlsx_records(file: File, overrides: Mapping[str, str]) -> Iterator[Numbered
 
     with file.open() as stream, blaming(file.name):
         workbook = CalamineWorkbook.from_filelike(stream)
-        sheets = [workbook.get_sheet_by_name(name) for name in workbook.sheet_names]
+        sheets = [
+            workbook.get_sheet_by_name(name, load_merged_cells=False)
+            for name in workbook.sheet_names
+        ]
         fit = partial(_fit, overrides=overrides)
         headed = [
             (sheet, max(islice(sheet.iter_rows(), _TITLE_ROWS), key=fit))
             for sheet in sheets
             if sheet.height
         ]
-        chats = [(sheet, header) for sheet, header in headed if fit(header) > 3]
+        chats = [(sheet, header) for sheet, header in headed if is_chat(header, overrides)]
         for sheet, header in chats or headed[:1]:
             for number, record in _under_header(enumerate(sheet.iter_rows(), 1), header, file):
                 # Several sheets are several channels, unless a column says otherwise.

@@ -2,20 +2,24 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from itertools import chain
 from numbers import Integral, Real
 from typing import Any
 
+from unbraid.chat import Kind
 from unbraid.readers.calendar import Calendar
-from unbraid.readers.columns import match_columns
 from unbraid.readers.options import DateOrder
 from unbraid.readers.stamps import day_of, decide_order, moment, split_stamp, time_of_day
+from unbraid.readers.tabular.columns import match_columns
 from unbraid.readers.times import from_epoch
 
+_KINDS: dict[str, Kind] = {"bot": "bot", "system": "system", "service": "system"}
 _NOTHING = frozenset(("", "-", "-1", "nan", "nat", "null", "none", "na", "n/a", "<na>", "\\n"))
 _ROUNDED = re.compile(r"\d[.,]\d+[eE]\+(1[5-9]|[2-9]\d)")
 _NUMBER = re.compile(r"-?\d+([.,]\d+)?([eE]\+?\d+)?")
+_LONGEST_STAMP = 100
 _SPREADSHEET_DAYS = range(25569, 73051)  # 1970 to 2099
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 
@@ -63,6 +67,10 @@ def as_link(value: Any) -> str | None:
     return None if value is False or text.lower() in _NOTHING else text
 
 
+def as_kind(value: Any) -> Kind:
+    return _KINDS.get(as_text(value).strip().lower(), "message")
+
+
 class TimeColumn:
     """One column's stamps. `column` gives them all, should the order of day and month matter."""
 
@@ -80,7 +88,7 @@ class TimeColumn:
     def read(self, value: Any) -> datetime | float | None:
         """A time, or for a stamp with no date the seconds on a clock."""
         try:
-            return self._read_text(value.strip()) if isinstance(value, str) else self._read(value)
+            return self._read_text(value) if isinstance(value, str) else self._read(value)
         except (ValueError, OverflowError) as error:
             raise ValueError(
                 f"cannot read {str(value)[:60]!r} as a time; mend it, settle its form with "
@@ -105,11 +113,10 @@ class TimeColumn:
         return from_epoch(number)
 
     def _read_text(self, text: str) -> datetime | float | None:
+        text = text.strip()[:_LONGEST_STAMP]
         if text[4:5] == "-":
-            try:
+            with suppress(ValueError):
                 return datetime.fromisoformat(text)
-            except ValueError:
-                pass
         if _NUMBER.fullmatch(text):
             return self._read_number(int(text) if text.isdigit() else float(text.replace(",", ".")))
         if text.lower() in _NOTHING:
@@ -122,6 +129,6 @@ class TimeColumn:
             return moment(day, clock, "dmy") if day_of(day, "dmy") else datetime.fromisoformat(text)
         if not self._order:
             stamps = chain([text], self._column())
-            days = (split_stamp(stamp.strip())[0] for stamp in stamps if isinstance(stamp, str))
+            days = (split_stamp(each.strip())[0] for each in stamps if isinstance(each, str))
             self._order = decide_order(days, self._place)
         return moment(day, clock, self._order)

@@ -1,31 +1,20 @@
 """A table's records to messages, whether they come from a file or from memory."""
 
-import logging
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from copy import copy
 from datetime import datetime
-from itertools import count, tee
 from typing import Any
 
 import msgspec
 
-from unbraid.chat import ROW_FIELDS, Kind, Message, Row
+from unbraid.chat import ROW_FIELDS, Message, Row
 from unbraid.errors import UnbraidError
-from unbraid.readers import limits
-from unbraid.readers.cell_values import TimeColumn, as_id, as_link, as_text, is_missing
-from unbraid.readers.columns import USUAL_NAMES, field_of, match_columns
-from unbraid.readers.json_stream import loads
 from unbraid.readers.options import Options
-from unbraid.readers.ordering import in_order, report_skipped
 from unbraid.readers.stamps import split_stamp
+from unbraid.readers.tabular.columns import USUAL_NAMES, field_of, match_columns
+from unbraid.readers.tabular.values import TimeColumn, as_id, as_kind, as_link, as_text, is_missing
 from unbraid.readers.times import from_epoch
 
-logger = logging.getLogger(__name__)
-
 Record = Mapping[Any, Any]
-
-_KINDS: dict[str, Kind] = {"bot": "bot", "system": "system", "service": "system"}
 
 
 class Table:
@@ -42,6 +31,7 @@ class Table:
         """`records` goes through the table once more, should its dates be ambiguous."""
         self.name, self.channel, self.mapping = name, channel, dict[str, Any]()
         self.overrides, self._records = options.columns, records
+        self._is_spreadsheet = is_spreadsheet
         self._keys_by_shape: dict[tuple[Any, ...], tuple[Any, ...]] = {}
         self.times = TimeColumn(self._stamps, options.date_order, name, is_spreadsheet)
 
@@ -67,7 +57,7 @@ class Table:
             author.strip() or person,
             None,
             text if type(text) is str else as_text(text),
-            "message" if kind is None else _KINDS.get(as_text(kind).strip().lower(), "message"),
+            "message" if kind is None else as_kind(kind),
             None if reply_to is None else as_link(reply_to),
             None if thread is None else as_link(thread),
             person,
@@ -79,6 +69,12 @@ class Table:
         if message.thread and message.channel.endswith(f"/{message.thread}"):
             message.is_topic = True  # As `unbraid read` writes one.
         return message
+
+    def is_filler(self, record: Record, message: Message) -> bool:
+        """Whether a record is no message at all, like a row of totals or a heartbeat."""
+        if message.text or message.author or message.time:
+            return False
+        return self._is_spreadsheet or self.mapping.get("text") not in record
 
     def check_columns(self) -> None:
         """Once all records are seen: refuse a table that lacks a column that it must have."""
@@ -142,76 +138,3 @@ def to_row(record: Row | Record, place: str) -> Row:
             f"{place}: is not a row as split wrote it ({error}); split the chat again, "
             "or keep its columns as text"
         ) from error
-
-
-def to_message(record: Message | Record | str | bytes, default_id: str = "") -> Message:
-    """One dict, line of JSON or message, by the rules of a table."""
-    table = Table("the message", Options())
-    if isinstance(record, bytes):
-        record = record.decode("utf-8-sig", errors="replace")
-    if isinstance(record, str):
-        record = loads(record, dict[str, Any], table.name)
-    message = _from_object(table, record, default_id, table.name)
-    table.check_columns()
-    return message
-
-
-def from_memory(records: Iterator[Any], options: Options) -> Iterator[Message]:
-    """The messages of dicts, `Message`s or a frame's rows. The caller's objects are not changed."""
-    (records,) = tee(records, 1)  # A tee can be copied, to look ahead.
-    if is_row(next(copy(records), None)):
-        yield from map(to_row, records, map("row {}".format, count(1)))
-        return
-    table = Table("the messages", options, records=lambda: copy(records))
-
-    def messages() -> Iterator[Message]:
-        for number, record in enumerate(records):
-            yield _from_object(table, record, str(number), f"message {number + 1}")
-        table.check_columns()
-        logger.info("columns read as %s", table.describe_columns())
-
-    skipped: Counter[str] = Counter()
-    yield from in_order(messages(), skipped)
-    report_skipped(skipped, table.name)
-
-
-def _from_object(table: Table, record: Any, default_id: str, place: str) -> Message:
-    """Objects in memory are not checked as a file's are: their text may not even be Unicode."""
-    try:
-        if isinstance(record, Message):
-            message = _completed(table, record, default_id)
-        elif isinstance(record, Mapping):
-            message = table.message(record, default_id)
-        else:
-            raise ValueError(f"is a {type(record).__name__}; give a dict or a Message")
-    except ValueError as error:
-        raise UnbraidError(f"{place}: {error}") from error
-    try:
-        msgspec.json.encode(message)
-    except UnicodeEncodeError:
-        for field, value in msgspec.structs.asdict(message).items():
-            if isinstance(value, str):
-                whole = value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-                setattr(message, field, whole)
-    limits.check_text(message.text, place)
-    return message
-
-
-def _completed(table: Table, given: Message, default_id: str) -> Message:
-    """A copy of a message that a user may have built with no id, or with values of other types."""
-    time = given.time if type(given.time) is datetime else table.times.read(given.time)
-    return Message(
-        as_text(given.channel),
-        as_id(given.id) or default_id,
-        as_text(given.author) or None,
-        time if isinstance(time, datetime) else None,
-        as_text(given.text),
-        _KINDS.get(given.kind, "message"),
-        None if given.reply_to is None else as_link(given.reply_to),
-        None if given.thread is None else as_id(given.thread) or None,
-        given.author_id,
-        tuple(given.mentions),
-        time if isinstance(time, float) else given.clock,
-        given.typed_text,
-        given.is_topic,
-    )

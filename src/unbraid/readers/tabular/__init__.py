@@ -1,0 +1,1 @@
+"""Tables of any layout, with columns of any name."""
