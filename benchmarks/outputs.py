@@ -74,6 +74,8 @@ def time_viewer(path: Path) -> None:
 
     with sync_playwright() as driver:
         page = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.set_content("<p>The browser's own start is not timed.")
+        page.screenshot()
         tools = page.context.new_cdp_session(page)
         tools.send("Performance.enable", {"timeDomain": "threadTicks"})
         started = time.perf_counter()

@@ -16,6 +16,7 @@ HOSTILE = [
     " +1+1",
     "@SUM(A1)",
     "-2",
+    "  indented; spaced ",
     "\t=1",
     "'quoted",
     "'=guarded",

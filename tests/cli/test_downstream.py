@@ -2,9 +2,10 @@ import json
 from pathlib import Path
 
 import pytest
+from invented import TOPICS, chat
 from transcripts import transcript
 
-from unbraid import Result
+from unbraid import Result, pairs
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "help-channel.log"
 COMMANDS = ["chunks", "qa", "dialogues"]
@@ -34,6 +35,21 @@ def test_qa(records):
     (waiting,) = records("qa", "--unanswered", "--older-than", "24h")
     assert waiting["question"]["author"] == "ben"
     assert records("qa", "--older-than", "99999d") == []
+
+
+def test_a_pair_model_ranks_the_answers(cli, tmp_path, tiny_encoder):
+    messages, parents = chat(200)
+    for message, parent in zip(messages, parents, strict=True):
+        message.reply_to = None if messages[parent] is message else messages[parent].id
+    model = pairs.train(
+        pairs.build(messages), "shcnn", tmp_path / "model", encoder=tiny_encoder, epochs=1
+    )
+    rows = transcript("ann: wifi?" + "".join(f"\nben > 0: {' '.join(each)}" for each in TOPICS))
+    Result(rows).write(tmp_path / "rows.jsonl")
+    found = json.loads(cli("qa", tmp_path / "rows.jsonl", "--ranker", tmp_path / "model")[1])
+    scores = model.rank(rows[0], [rows[int(answer["id"])] for answer in found["answers"]])
+    assert len(set(scores)) == len(TOPICS)
+    assert scores == sorted(scores, reverse=True)
 
 
 def test_dialogues(records):

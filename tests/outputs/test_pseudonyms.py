@@ -25,6 +25,7 @@ def pseudonymised(text, crowd="", **options):
         ("the: the end", "person4: the end"),
         ("OK田中さんに聞いて", "OKperson5さんに聞いて"),
         ("see [Ghost].", "see person6."),
+        ("İİİ Marisol!", "İİİ person1!"),
         ("Al also", "person7 also"),
         ("zed here, /home/zed", "person8 here, /home/person8"),
         ("@lurker and @Lurker, but @everyone", "@person9 and @person9, but @everyone"),

@@ -86,6 +86,10 @@ def test_a_bot_answers_when_a_helper_calls_on_it():
     assert answers("ben > 0: !disk | ann\nfaqbot > 1: Run apt clean") == ["Run apt clean"]
 
 
+def test_an_answer_may_be_linked_to_a_notice():
+    assert answers("welcomebot > 0: Please read the rules\nben > 1: ncdu") == ["ncdu"]
+
+
 def test_the_answer_that_worked_comes_first():
     lines = "ben > 0: try rebooting\ncy > 0: run apt clean\nann > 2: cy: that worked, thanks"
     assert answers(lines) == ["run apt clean", "try rebooting"]

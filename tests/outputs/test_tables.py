@@ -5,13 +5,17 @@ from datetime import UTC, datetime, timedelta, timezone
 
 import pyarrow.parquet
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from msgspec.structs import replace
-from transcripts import hostile_rows, transcript
+from transcripts import hostile_rows, row, transcript
 
 import unbraid
 from unbraid import Message, Result
 from unbraid.chat import MESSAGE_FIELDS, ROW_FIELDS
 from unbraid.outputs import write_jsonl
+
+PASTED_LOG = "see:\n" + "[14:02] <ben> hello\n" * 30
 
 
 @pytest.fixture
@@ -29,7 +33,7 @@ def result():
 
 
 def dicts(rows):
-    return [row.to_dict() for row in rows]
+    return [each.to_dict() for each in rows]
 
 
 def test_json_lines_hold_exactly_the_public_fields(result):
@@ -38,7 +42,7 @@ def test_json_lines_hold_exactly_the_public_fields(result):
     text = file.getvalue().decode()
     message, *rows = map(json.loads, text.splitlines())
     assert tuple(message) == MESSAGE_FIELDS
-    assert {tuple(row) for row in rows} == {ROW_FIELDS}
+    assert set(map(tuple, rows)) == {ROW_FIELDS}
     assert rows == dicts(result)
     assert text.replace("\n", "").isprintable()
 
@@ -47,6 +51,15 @@ def test_json_lines_hold_exactly_the_public_fields(result):
 def test_rows_read_back_unchanged(result, tmp_path, suffix):
     result.write(tmp_path / f"out{suffix}")
     assert dicts(unbraid.read(tmp_path / f"out{suffix}")) == dicts(result)
+
+
+@given(st.lists(st.text() | st.just(PASTED_LOG), min_size=1, max_size=4))
+def test_any_text_survives_csv(tmp_path_factory, texts):
+    rows = []
+    for text in texts:
+        rows.append(row(rows, "ann", text))
+    Result(rows).write(path := tmp_path_factory.getbasetemp() / "any.csv")
+    assert dicts(unbraid.read(path)) == dicts(rows)
 
 
 def test_no_csv_cell_is_a_formula(result, tmp_path):

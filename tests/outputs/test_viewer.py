@@ -140,8 +140,8 @@ def test_chat_text_stays_text(page, show):
     assert page.locator("script").count() == 2
     for selector in ("#log .text", "#thread .text", "#log .author"):
         shown = texts(page, selector)
-        assert shown[:10] == HOSTILE[:10]
-        assert shown[11] == r"\u202egpj.exe\u2066 שלום مرحبا"
+        assert shown[:-3] == HOSTILE[:-3]
+        assert shown[-2] == r"\u202egpj.exe\u2066 שלום مرحبا"
     assert texts(page, "h1") == HOSTILE[:1]
 
 

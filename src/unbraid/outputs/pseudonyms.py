@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import count, groupby
 from operator import itemgetter
 from os.path import commonprefix
@@ -39,7 +39,7 @@ class Pseudonyms:
         authors = Counter(row.author for row in rows if row.author)
         numbers = count(1)
         self._pseudonyms: defaultdict[str, str] = defaultdict(lambda: f"person{next(numbers)}")
-        self._keep = {word.lower() for word in (*keep, *_CROWDS)}
+        self._keep = set(map(_lower, (*keep, *_CROWDS)))
         self._names = {_key(name): self._pseudonyms[_key(name)] for name in authors}
         self._aliases = self._aliases_of(authors) | self._names
         self._ordinary = _ordinary_words(rows, authors)
@@ -47,18 +47,17 @@ class Pseudonyms:
         self._pattern = re.compile(
             rf"(?<!{_LETTER})(?:{_any_of(known)}(?!{_LETTER}|'t\b)"
             rf"|(?<=@)(?<!{_LETTER}@)\w(?:[\w.-]*\w)?)"
-            rf"|{_any_of(list(filter(_UNSPACED.search, known)))}",
-            re.IGNORECASE,
+            rf"|{_any_of(list(filter(_UNSPACED.search, known)))}"
         )
 
     def texts(self, talk: Conversation) -> list[str]:
         """The text of each of the conversation's rows, without anyone's name."""
-        replace = partial(self._replacement, self._aliases_of(talk.participants))
+        present = self._aliases_of(talk.participants)
         texts = []
         for row, parent in zip(talk, talk.parents(), strict=True):
             answered = None if parent is None else talk.rows[parent].author
             address, rest = self._address(row.text, answered)
-            texts.append(address + self._pattern.sub(replace, rest))
+            texts.append(address + "".join(self._replaced(rest, present)))
         return texts
 
     def _aliases_of(self, names: Iterable[str]) -> dict[str, str]:
@@ -70,7 +69,7 @@ class Pseudonyms:
     def _address(self, text: str, answered: str | None) -> tuple[str, str]:
         """The pseudonym of whom `text` opens by addressing, if anyone, and the rest of it."""
         match = _ADDRESS.match(text)
-        if not match or (word := match[0].lower()) in self._keep:
+        if not match or (word := _lower(match[0])) in self._keep:
             return "", text
         pseudonym = self._names.get(word)
         if _EVERYDAY.fullmatch(word):
@@ -79,20 +78,29 @@ class Pseudonyms:
             pseudonym = self._names[_key(answered)]
         return (pseudonym, text[match.end() :]) if pseudonym else ("", text)
 
-    def _replacement(self, present: dict[str, str], match: re.Match[str]) -> str:
-        found, word = match[0], match[0].lower()
-        if word in self._keep:
-            return found
-        if word in present:
-            return present[word]
-        is_word = word in self._ordinary or (found.islower() and word not in self._names)
-        if is_word and not match.string.endswith("@", 0, match.start()):
-            return found
-        return self._aliases.get(word) or self._pseudonyms[word]
+    def _replaced(self, text: str, present: dict[str, str]) -> Iterator[str]:
+        """`text` in pieces, with a pseudonym in place of each name."""
+        done = 0
+        for match in self._pattern.finditer(_lower(text)):  # Twice as fast as ignoring case.
+            word, (start, end) = match[0], match.span()
+            is_word = word in self._ordinary or (
+                word not in self._names and text[start:end].islower()
+            )
+            is_name = word in present or not is_word or text.endswith("@", 0, start)
+            if is_name and word not in self._keep:
+                yield text[done:start]
+                yield present.get(word) or self._aliases.get(word) or self._pseudonyms[word]
+                done = end
+        yield text[done:]
 
 
 def _key(name: str) -> str:
-    return name.strip().lstrip("@").lower()[:_LONGEST_NAME]
+    return _lower(name.strip().lstrip("@"))[:_LONGEST_NAME]
+
+
+def _lower(text: str) -> str:
+    """Lower case of the same length: İ is the one letter that would grow."""
+    return text.replace("İ", "i").lower()
 
 
 def _ordinary_words(rows: Sequence[Row], authors: Counter[str]) -> set[str]:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
+from itertools import islice
 from math import log1p
 
 import msgspec
@@ -94,49 +95,45 @@ def question_index(talk: Conversation) -> int | None:
 def _answers(talk: Conversation, asked: int) -> tuple[list[Row], list[float], bool]:
     """The rows that could answer row `asked`, their scores, and whether it ended up solved."""
     rows, parents, asker = talk.rows, talk.parents(), talk.rows[asked].person
-    scores: dict[int, float] = {}
-    to_asker: set[int | None] = set()  # The asker's rows, and those that go on speaking to them.
     vague = wording.is_plea(wording.plain(rows[asked].text, ()))
+    scores: dict[int, float] = {}
+    to_asker: set[int] = set()  # Replies to the asker, and rows that carry such a reply on.
     follow_ups, invited, resolved = 0, False, False
-    for place, (row, text) in enumerate(_worded(rows)):
+    for place, (row, text) in islice(enumerate(_worded(rows)), asked + 1, None):
         parent = parents[place]
-        answered = None if parent is None else rows[parent].person
-        if place <= asked:
-            continue
-        if row.person == asker and asker is not None:
+        if asker is not None and row.person == asker:
             solved = wording.says_solved(text)
             if parent in scores:
-                scores[parent] += 3.0 if solved else 1.0 * wording.thanks(text)
+                scores[parent] += (3.0 if solved else wording.thanks(text)) / (1 + follow_ups)
             resolved = solved or (resolved and not wording.undoes(text))
             follow_ups += "?" in text
             continue
-        if answered == asker or (parent in to_asker and (answered == row.person or invited)):
-            to_asker.add(place)
-        if row.kind == "bot":
-            # A bot answers when a helper has called on it. Anything else is a notice.
-            if not invited:
-                continue
-            invited = False
-        if wording.is_command(text):
-            invited = True
-        elif wording.could_answer(text):
-            advises = wording.advises(text)
-            if not advises and (vague or place not in to_asker):
-                continue
-            direct = parent == asked
-            scores[place] = (
-                1.5 * (place in to_asker)
-                + 1.2 * advises
-                + (1.2 if direct else -1.0) * wording.is_verdict(text)
-                + 0.7 * direct
-                + 0.3 * log1p(min(len(text), 120))
-                - 1.0 * wording.is_about_self(text)
-                - 0.8 * ("?" in text)
-                - 0.7 * log1p(len(scores))
-                - 0.5 * log1p(follow_ups)
-                - 2.0 * resolved
-            )
+        if parent is not None:
+            answered = rows[parent]
+            carries_on = invited or answered.person == row.person or answered.kind == "bot"
+            if answered.person == asker or (parent in to_asker and carries_on):
+                to_asker.add(place)
+        if row.kind == "bot" and not invited:
+            continue  # A bot answers when a helper has called on it. Anything else is a notice.
+        invited = wording.is_command(text) or (invited and row.kind != "bot")
+        if wording.is_command(text) or not wording.could_answer(text):
+            continue
+        if (place in to_asker and not vague) or wording.advises(text):
+            lateness = 0.7 * log1p(len(scores)) + 0.5 * log1p(follow_ups) + 2.0 * resolved
+            scores[place] = 1.5 * (place in to_asker) + _merit(text, parent == asked) - lateness
     return [rows[place] for place in scores], list(scores.values()), resolved
+
+
+def _merit(text: str, direct: bool) -> float:
+    """How much a reply reads like an answer. `direct`: its parent is the question itself."""
+    return (
+        0.7 * direct
+        + 1.2 * wording.advises(text)
+        + (1.2 if direct else -1.0) * wording.is_verdict(text)
+        + 0.3 * log1p(min(len(text), 120))
+        - 1.0 * wording.is_about_self(text)
+        - 0.8 * ("?" in text)
+    )
 
 
 def _worded(rows: list[Row]) -> Iterator[tuple[Row, str]]:

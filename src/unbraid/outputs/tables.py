@@ -21,7 +21,7 @@ _ROW_GROUP = 65_536
 def write_csv(rows: Iterable[Row], path: Path) -> None:
     """CSV with no live formula, and the byte order mark that tells a spreadsheet it is UTF-8."""
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file)
+        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
         writer.writerow(ROW_FIELDS)
         for batch in batches(rows):
             cells = (
