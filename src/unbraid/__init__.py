@@ -4,7 +4,18 @@ from unbraid import metrics
 from unbraid.api import load_model, split
 from unbraid.chat import Message, Row
 from unbraid.errors import UnbraidError
+from unbraid.live import Threader
 from unbraid.readers import read
 from unbraid.result import Result
 
-__all__ = ["Message", "Result", "Row", "UnbraidError", "load_model", "metrics", "read", "split"]
+__all__ = [
+    "Message",
+    "Result",
+    "Row",
+    "Threader",
+    "UnbraidError",
+    "load_model",
+    "metrics",
+    "read",
+    "split",
+]
