@@ -1,15 +1,17 @@
 """`unbraid split`"""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from unbraid.api import DEFAULT_MODEL, load_model
+from unbraid.api import DEFAULT_MODEL, split_rows
 from unbraid.cli.options import Inputs, Reading
 from unbraid.cli.progress import with_progress
-from unbraid.linking import link
+from unbraid.errors import UnbraidError
 from unbraid.outputs import write_rows
+from unbraid.parallel import Job, Workers, write_parts
 
 
 def split(
@@ -20,6 +22,9 @@ def split(
     model: str = DEFAULT_MODEL,
     ignore_native: Annotated[bool, Parameter(negative="")] = False,
     look_ahead: bool = True,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    partitioned: Annotated[bool, Parameter(negative="")] = False,
     reading: Reading | None = None,
 ) -> None:
     """Find what each message replies to and which conversation it belongs to.
@@ -34,7 +39,19 @@ def split(
         Hide the platform's own replies and threads from the model.
     look_ahead
         Let later messages inform a link. Without it, links are those of live use.
+    jobs
+        How many processes share a large input. By default, one for each core.
+    scheduler
+        The address of a Dask scheduler whose workers share the input instead.
+    partitioned
+        Make the output a folder of Parquet files, which workers write themselves where they can.
     """
-    messages = (reading or Reading()).read(inputs)
-    rows = link(messages, load_model(model), ignore_native=ignore_native, look_ahead=look_ahead)
-    write_rows(with_progress(rows), output)
+    options, workers = (reading or Reading()).options(), Workers(jobs, scheduler)
+    if not partitioned:
+        rows = split_rows(inputs, options, model, workers, ignore_native, look_ahead)
+        write_rows(with_progress(rows), output)
+    elif output is None or output.suffix.lower() not in ("", ".parquet"):
+        raise UnbraidError("--partitioned writes a folder; name it, as in -o rows.parquet")
+    else:
+        job = Job.of(model, options, ignore_native, look_ahead)
+        write_parts(inputs, job, workers, output, partial(with_progress, unit="parts"))

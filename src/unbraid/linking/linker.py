@@ -1,14 +1,17 @@
 """Messages to rows, a block at a time."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
+
+import numpy as np
 
 from unbraid.chat import Message, Row
 from unbraid.linking.decoding import Decoder, Decoding
 from unbraid.linking.native import ignoring_native
 from unbraid.linking.scoring import Model, ScoreStream
+from unbraid.linking.stretch import Array
 
 BLOCK = 768
 
@@ -38,6 +41,13 @@ def link(
         waiting += arrived
         probabilities = scores.feed(speech(arrived), last)
         yield from links.decode(_take(waiting, len(probabilities)), probabilities)
+
+
+def score(spoken: Sequence[Message], model: Model, look_ahead: bool = True) -> Array:
+    """[message, candidate] probabilities for the whole of some speech."""
+    stream = ScoreStream(model, look_ahead)
+    blocks = [stream.feed(spoken[at : at + BLOCK]) for at in range(0, len(spoken), BLOCK)]
+    return np.concatenate([*blocks, stream.feed([], last=True)])
 
 
 def speech(messages: Iterable[Message]) -> list[Message]:
