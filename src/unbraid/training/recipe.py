@@ -8,11 +8,13 @@ import msgspec
 from msgspec import Meta, Struct
 
 from unbraid.errors import UnbraidError
-from unbraid.training.optimisation import Schedule
-from unbraid.training.policies import AnyPolicySettings
-from unbraid.training.policy import Fraction, Positive
+from unbraid.training.optimisation import Rate, Schedule
+from unbraid.training.policies import any_settings
+from unbraid.training.policy import Fraction, PolicySettings, Positive
+from unbraid.training.rewards import Baseline, RewardName
 
 Paths = Annotated[list[str], Meta(min_length=1)]
+RewardWeights = Annotated[dict[RewardName, Annotated[float, Meta(gt=0)]], Meta(min_length=1)]
 
 
 class Source(Struct, forbid_unknown_fields=True):
@@ -27,6 +29,8 @@ class Source(Struct, forbid_unknown_fields=True):
     skip_channels: list[str] = []
     last: Positive | None = None
     """Of unlabelled chat, use only so many messages from the end of each channel."""
+    reweave: Positive | None = None
+    """In place of annotated logs, so many messages of quiet channels woven from them."""
     credit: str = ""
     """Whose data it is, for the model's card."""
 
@@ -92,12 +96,30 @@ class SelfTraining(Supervised, tag="self-training", kw_only=True):
         return self.labelled + self.unlabelled
 
 
-AnyStage = Supervised | SelfTraining
+class Reinforce(Supervised, tag="reinforce", kw_only=True):
+    """Sample links for each crop, its episode, and learn from their reward."""
+
+    learning_rate: Rate = 1e-4
+    crop: Annotated[int, Meta(ge=2, le=2048)] = 256
+    reward: RewardName | RewardWeights = "tl_fbc_micro"
+    """A metric, or several with their weights."""
+    trajectories: Annotated[int, Meta(ge=2)] = 10
+    """The ways of linking each episode that are sampled."""
+    baseline: Baseline = "mean"
+    """What a reward is set against: the mean of all trajectories, the mean of the others, or,
+    for each message, the same trajectory with that one link swapped."""
+    entropy: Rate = 0.1
+    """The weight of the mean entropy of a message's parent, against a reward from 0 to 1."""
+    supervised_weight: Rate = 0.0
+    """Of the supervised loss, as an anchor."""
+
+
+AnyStage = Supervised | SelfTraining | Reinforce
 
 
 class Recipe(Struct, forbid_unknown_fields=True, kw_only=True):
     seed: Annotated[int, Meta(ge=0)] = 0
-    policy: AnyPolicySettings | None = None
+    policy: PolicySettings | None = None
     """A new policy."""
     start_from: str | None = None
     """Or a model to train further: a shipped name or a folder."""
@@ -116,8 +138,10 @@ class Recipe(Struct, forbid_unknown_fields=True, kw_only=True):
 
 def load_recipe(path: Path) -> Recipe:
     """The recipe, once its keys, values and paths are known to be good."""
+    policy = ("policy", any_settings() | None, None)  # Users add kinds, so only now is it known.
+    schema = msgspec.defstruct("Recipe", [policy], bases=(Recipe,), kw_only=True)
     try:
-        recipe = msgspec.toml.decode(path.read_text("utf-8-sig"), type=Recipe)
+        recipe: Recipe = msgspec.toml.decode(path.read_text("utf-8-sig"), type=schema)
     except OSError as error:
         raise UnbraidError(f"{path}: {error.strerror}; give a recipe's TOML file") from error
     except (msgspec.DecodeError, UnicodeDecodeError) as error:

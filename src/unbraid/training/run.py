@@ -15,19 +15,28 @@ from unbraid.errors import UnbraidError
 from unbraid.evaluation import LabelledLog, evaluate
 from unbraid.files import replacing
 from unbraid.linking import Model, ModelFolder, link
-from unbraid.linking.folder import MANIFEST
 from unbraid.linking.lexicon import Lexicon, WordCounts
 from unbraid.linking.linker import speech
 from unbraid.training import teaching
 from unbraid.training.card import CARD, RECIPE, model_card
 from unbraid.training.lessons import Lesson, from_labels
 from unbraid.training.optimisation import Figures, Step, finished, optimise
+from unbraid.training.plots import plot_log
 from unbraid.training.policies import new_policy
 from unbraid.training.policy import Policy
 from unbraid.training.pretrained import tokenizer_of
-from unbraid.training.recipe import AnyStage, Recipe, SelfTraining, Source, Teacher, load_recipe
+from unbraid.training.recipe import (
+    AnyStage,
+    Recipe,
+    Reinforce,
+    SelfTraining,
+    Source,
+    Teacher,
+    load_recipe,
+)
+from unbraid.training.reinforce import reinforce_step
 from unbraid.training.sources import channels, labelled_logs
-from unbraid.training.storage import load_policy, runnable_model, save_model
+from unbraid.training.storage import load_policy, refuse_to_overwrite, runnable_model, save_model
 from unbraid.training.supervised import supervised_step
 
 WATCHED = ("link_f1", "vi", "one_to_one", "exact_f1", "parent_found")  # Logged while training.
@@ -53,16 +62,6 @@ def train(
     work = Path(work or f"{output.resolve()}.work")
     device = device or ("cuda" if torch.cuda.is_available() else "cpu")
     return _Run.of(Path(recipe), seed, work, device).write(output)
-
-
-def refuse_to_overwrite(output: Path) -> None:
-    """Only a model, or an empty folder, may make way for a model."""
-    if (
-        output.exists()
-        and not (output / MANIFEST).exists()
-        and (output.is_file() or any(output.iterdir()))
-    ):
-        raise UnbraidError(f"{output}: exists and is not a model; choose another folder")
 
 
 @dataclass
@@ -109,6 +108,8 @@ class _Run:
                 if not finished(policy, stage, folder):
                     step = self._step(stage, logs, policy, model, folder)
                     optimise(policy, stage, step, folder, [recipe.seed, number], check)
+                if isinstance(stage, Reinforce):
+                    plot_log(folder)
             self._describe(save_model(draft, policy, lexicon, self._credits()), output.name, dev)
         return ModelFolder(output.resolve())
 
@@ -161,7 +162,10 @@ class _Run:
                     f"{source.paths[0]}: has no reply links to learn from; check the recipe"
                 )
         shares = [source.share for source in stage.sources()]
-        return supervised_step(policy, list(zip(lessons, shares, strict=True)), stage)
+        weighted = list(zip(lessons, shares, strict=True))
+        if isinstance(stage, Reinforce):
+            return reinforce_step(policy, weighted, stage)
+        return supervised_step(policy, weighted, stage)
 
     def _teacher(self, teacher: Teacher) -> ModelFolder:
         origin = self.teachers[teacher]
@@ -197,10 +201,9 @@ def _taught(source: Source, teachers: list[Model], student: Model, cache: Path) 
     chats = list(channels(source))
     if not cache.exists():
         logger.info("%s: asking %d teachers", source.paths[0], len(teachers))
-        guesses = [teaching.consensus(chat, teachers, student) for chat in chats]
         cache.parent.mkdir(parents=True, exist_ok=True)
         with replacing(cache) as draft:
-            np.save(draft, np.concatenate(guesses))
+            np.save(draft, teaching.consensus(chats, teachers, student))
     return teaching.from_guesses(chats, np.load(cache), student)
 
 

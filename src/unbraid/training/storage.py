@@ -7,13 +7,21 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from unbraid.linking.folder import GRAPH, MANIFEST, WEIGHTS, ModelFolder
+from unbraid.errors import UnbraidError
+from unbraid.linking.folder import GRAPH, MANIFEST, WEIGHTS, WORDS, ModelFolder
 from unbraid.linking.lexicon import Lexicon
 from unbraid.linking.scoring import Model
 from unbraid.training.export import SCALE, export
-from unbraid.training.policies import AnyPolicySettings, new_policy
+from unbraid.training.policies import any_settings, new_policy, policy_kinds
 from unbraid.training.policies.network import Network
 from unbraid.training.policy import Policy
+
+
+def refuse_to_overwrite(output: Path) -> None:
+    """Only a model, or an empty folder, may make way for a model."""
+    is_model = (output / MANIFEST).exists() and (output / WORDS).exists()
+    if output.exists() and not is_model and (output.is_file() or any(output.iterdir())):
+        raise UnbraidError(f"{output}: exists and is not a model; choose another folder")
 
 
 def save_model(path: Path, policy: Policy, lexicon: Lexicon, credits: list[str]) -> ModelFolder:
@@ -29,6 +37,11 @@ def save_model(path: Path, policy: Policy, lexicon: Lexicon, credits: list[str])
 
 def load_policy(folder: ModelFolder) -> tuple[Policy, Lexicon]:
     """The folder's policy, ready to be run or trained further."""
+    if (kind := str(folder.manifest.policy.get("kind"))) not in policy_kinds():
+        raise UnbraidError(
+            f"{folder.path}: its policy, {kind!r}, is not installed; "
+            "install or register it (docs/policies.md)"
+        )
     lexicon = folder.lexicon()
     stored = load_file(folder.path / WEIGHTS)
     weights = {
@@ -37,10 +50,10 @@ def load_policy(folder: ModelFolder) -> tuple[Policy, Lexicon]:
         if not name.endswith(SCALE)
     }
     try:
-        settings = msgspec.convert(folder.manifest.policy, AnyPolicySettings)
+        settings = msgspec.convert(folder.manifest.policy, any_settings())
         policy = new_policy(settings, lexicon.tokenizer.get_vocab_size())
         policy.load_state_dict(weights)
-    except (msgspec.ValidationError, RuntimeError) as error:
+    except (ValueError, RuntimeError) as error:
         raise folder.damaged(MANIFEST, "its policy does not fit its weights") from error
     return policy.eval(), lexicon
 
