@@ -18,7 +18,7 @@ LOGS = {
         "Mär 17 00:00:00 *\twren has quit (bye)\nMär 17 00:01:00 *\ttarek has left a mug\n"
     ),
     "lounge": (
-        "[2024-03-16 23:58:00] *** wren (w@example.org) joined\n[2024-03-16 23:59:00] <+odile> hot\n"
+        "[2024-03-16 23:58:00] *** wren joined\n[2024-03-16 23:59:00] <+odile> hot\n"
         "[2024-03-17 00:00:00] -ChanServ- hello\n[2024-03-17 00:01:00] * @tarek has left\n"
     ),
     "pasted-weechat": (
@@ -29,6 +29,7 @@ LOGS = {
         "[00:00] --- Sat Mar 16 2024\n[23:58] wren (w@example.org) joined #kiln.\n"
         "[23:59] <odile> hot\n[00:00] --- Sun Mar 17 2024\n[00:01] Action: tarek has left\n"
     ),
+    "own-stamp": "[16.03.2024 23:59] <odile> hot\n[17.03.2024 0:01] * tarek has left it: hot\n",
     "dircproxy": (
         "--- Log opened Sat Mar 16 23:00:00 2024\n[16 Mar 23:59] <odile!o@example.org> +hot\n"
         "[17 Mar 00:01] <tarek!t@example.org> -has left\n"

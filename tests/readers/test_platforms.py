@@ -63,7 +63,8 @@ def test_discord_parts_references_and_mentions(write, tmp_path, fields):
 
 
 def test_discord_csv_of_2018(write, fields):
-    rows = 'odile#1234;16-Mar-24 09:05 PM;"a\nb";;\nodile#1234;16-Mar-24 09:06 PM;Pinned a message.;;\n'
+    rows = 'odile#1234;16-Mar-24 09:05 PM;"a\nb";;\n'
+    rows += "odile#1234;16-Mar-24 09:06 PM;Pinned a message.;;\n"
     path = write("kiln.csv", "Author;Date;Content;Attachments;\n" + rows)
     assert fields(path, "id author time kind") == [
         ("kiln.csv:1", "odile", "2024-03-16T21:05:00", "message"),

@@ -8,7 +8,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from unbraid import Message, Row, UnbraidError, read
@@ -16,7 +16,8 @@ from unbraid.outputs import write_rows
 from unbraid.readers import to_message
 
 BIG = 1218000000000000001
-CSV = 'ID,Sent At,User,Message,Parent ID\n2,2024-03-16 09:01,Zoë,"a, ""b""\nc",1.0\n1,2024-03-16 09:00,007,NA,-1\n'
+CSV = "ID,Sent At,User,Message,Parent ID\n"
+CSV += '2,2024-03-16 09:01,Zoë,"a, ""b""\nc",1.0\n1,2024-03-16 09:00,007,NA,-1\n'
 
 
 @pytest.mark.parametrize(
@@ -37,6 +38,14 @@ def test_csv_as_people_save_it(write, fields, notices, content):
         ("kiln", "2", "Zoë", 'a, "b"\nc', "1"),
     ]
     assert "text=Message, author=User, time=Sent At" in notices.text
+
+
+@pytest.mark.parametrize("separator", ",\t")
+def test_a_table_of_irc_lines_is_a_table(write, fields, separator):
+    rows = (
+        "time,nick,text\n2024-03-16 09:00:00,wren,wren is now known as w\n" + "09:01,w,* hi\n" * 3
+    )
+    assert set(fields(write("a.txt", rows.replace(",", separator)), "kind")) == {"message"}
 
 
 def test_quotes_are_text_in_a_tsv_that_does_not_quote(write, fields):
@@ -133,8 +142,8 @@ def test_xlsx_with_a_title(tmp_path, fields):
         'Target="xl/workbook.xml"/></Relationships>',
         "xl/workbook.xml": f'<workbook xmlns:r="{office}"><sheets>'
         '<sheet name="A" sheetId="1" r:id="s"/></sheets></workbook>',
-        "xl/_rels/workbook.xml.rels": f'<Relationships><Relationship Id="s" Type="{office}/worksheet" '
-        'Target="worksheets/sheet1.xml"/></Relationships>',
+        "xl/_rels/workbook.xml.rels": '<Relationships><Relationship Id="s" '
+        f'Type="{office}/worksheet" Target="worksheets/sheet1.xml"/></Relationships>',
         "xl/worksheets/sheet1.xml": f"<worksheet><sheetData>{data}</sheetData></worksheet>",
     }
     with zipfile.ZipFile(path := tmp_path / "a.xlsx", "w") as archive:
@@ -171,6 +180,7 @@ def test_one_message_for_live_use():
 
 
 @pytest.mark.parametrize("suffix", ["jsonl", "csv", "parquet"])
+@example(text="x" * 100_000, author=None)
 @given(text=st.text(), author=st.none() | st.text())
 def test_our_own_rows_come_back_unchanged(tmp_path_factory, suffix, text, author):
     late, early = datetime(2024, 3, 17, tzinfo=UTC), datetime(2024, 3, 16)

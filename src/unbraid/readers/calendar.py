@@ -1,10 +1,13 @@
 """The stamps of a log to times, given that most of them leave out the day or the year."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
+from functools import cache
 
-from unbraid.readers.stamps import month_of
+from unbraid.readers.options import DateOrder
+from unbraid.readers.stamps import moment, month_of
 
 _HOUR = 3600
 _DAY = 24 * _HOUR
@@ -17,12 +20,16 @@ _MARKER_DATE = re.compile(
 class Calendar:
     """Follows one log. `time` and `clock` are those of the latest stamp; one at most is set."""
 
-    def __init__(self) -> None:
+    def __init__(
+        self, day: datetime | None = None, order: Callable[[], DateOrder] = lambda: "ymd"
+    ) -> None:
+        """`order` is asked once, and only if a stamp has a date such as 03/04/05."""
+        self._order = cache(order)
         self.time: datetime | None = None
         self.clock: float | None = None
-        self.turn_to(None)
+        self._turn_to(day)
 
-    def turn_to(self, day: datetime | None) -> None:
+    def _turn_to(self, day: datetime | None) -> None:
         self._day = day
         self._elapsed = 0  # Seconds from the start of `_day` to where the dial last wrapped.
         self._dial = 0
@@ -33,12 +40,12 @@ class Calendar:
         if (date := _MARKER_DATE.search(line[:200])) and (month := month_of(date["month"])):
             with suppress(ValueError):
                 day = int(date["after"] or date["before"] or 0)
-                self.turn_to(datetime(int(date["year"]), month, day))
+                self._turn_to(datetime(int(date["year"]), month, day))
 
     def read_stamp(self, date: str | None, dial: str, half: str | None) -> None:
         """An impossible stamp leaves the time as it was."""
         try:
-            if date and date[4] == "-" and not half:
+            if date and date[4:5] == date[7:8] == "-" and dial[2] == ":" and not half:
                 self.time, self.clock = datetime.fromisoformat(f"{date} {dial}"), None
                 return
             parts = dial.split(":")
@@ -67,9 +74,9 @@ class Calendar:
             self._elapsed += period
 
     def _read_date(self, date: str) -> bool:
-        """Move to a date that may have no year: `Dec 31` or `31 Dec`."""
-        if date[4] == "-":
-            self._day, self._elapsed = datetime.fromisoformat(date), 0
+        """Move to a date in figures, or to one with no year: `Dec 31` or `31 Dec`."""
+        if " " not in date:
+            self._day, self._elapsed = moment(date, "", self._order()), 0
             return True
         day, name = sorted(date.split())
         if not (month := month_of(name)):

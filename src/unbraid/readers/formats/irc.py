@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from functools import partial
 from itertools import islice
 
 from unbraid.chat import Kind, Message
@@ -11,6 +12,8 @@ from unbraid.readers.daily_logs import LogPath, distinct_names, log_of
 from unbraid.readers.file import File
 from unbraid.readers.format import Format, Job
 from unbraid.readers.formats.irc_wording import EVENT, RENAME
+from unbraid.readers.options import DateOrder, Options
+from unbraid.readers.stamps import decide_order
 
 _NICK = r"[~&@%+]?([^\s<>!]+)"
 _STYLE = re.compile(r"\x03(?:\d\d?(?:,\d\d?)?)?|[\x02\x0f\x11\x16\x1d\x1e\x1f]")
@@ -18,7 +21,8 @@ _LINE = re.compile(
     r"""(?:[\w#.-]+\ (?=\d{4}-\d\d-\d\d\ [\[=]))?                # the corpus's channel
     (?:\d{4}-\d\d-\d\d\ (?====))?
     ([\[(]?                                                      # the stamp, with its
-      (?:(\d{4}-\d\d-\d\d|[^\W\d]{3,5}\.?\ +\d\d?|\d\d\ [^\W\d]{3})[T\ ]\[?)?  # date,
+      (?:(\d{1,4}[./-]\d\d?[./-]\d{1,4}                          # date,
+        |[^\W\d]{3,5}\.?\ +\d\d?|\d\d\ [^\W\d]{3})[T\ ]\[?)?
       (\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)      # dial
       (?:\ ?([AaPp])[Mm]\b)?[\])]?                               # and half of the day
     )?
@@ -34,9 +38,8 @@ _NOTICE = re.compile(r" -([^\s.:]+)- (.*)")
 _WEECHAT_SPEECH = re.compile(r"\t? *[~&@%+]?([\w\[\]\\`^{|}][^\s!]*)(?:\t| +|$)(.*)")
 _SYSTEM_SIGN = re.compile(r"\s*(\*\*\*|-!-|===|-->|<--|=!=|--)\s+")
 _MARKER = re.compile(r"\s*(--- |\*\*\*\* |Session (Start|Time|Close|Ident):)")
-_SIGNS = (_SYSTEM_SIGN, _MARKER, _ACTION, EVENT)
 _OPENINGS = ("=== ", "--- Log ", "**** ", "Session Start: ")
-_COLUMNS = re.compile(r"\t.*\t| +\S+  ")
+_WEECHAT_COLUMNS = re.compile(r"\d{4}-\d\d-\d\d [\d:.Z]+(\t.*\t| +\S+  )")
 _BOT = re.compile(r"(ubott?u|ubot|FloodBot\w?|.+[-_]bot|.*[a-z]Bot|ChanServ)\d*_*")
 
 
@@ -47,14 +50,14 @@ def recognises(file: File) -> bool:
     for number, line in enumerate(lines):
         match = _LINE.match(line)
         assert match
-        stamp, nick, rest = match[1], match[5], line[match.end() :]
-        is_signed = nick or any(sign.match(rest.lstrip()) for sign in _SIGNS)
-        if stamp:
-            # A table with the same columns as WeeChat's has a header above them.
-            certain += bool(is_signed or (plausible == number and _COLUMNS.match(rest)))
-        else:
+        stamp, date, nick, rest = match[1], match[2], match[5], line[match.end() :]
+        is_signed = any(sign.match(rest) for sign in (_SYSTEM_SIGN, _MARKER, _ACTION))
+        is_event = not date and EVENT.match(rest.lstrip())
+        if not stamp:
             certain += bool(nick and rest and match[0][-1] != ">") or line.startswith(_OPENINGS)
-        plausible += bool(stamp or is_signed)
+        elif nick or plausible == number:  # Or else a table's header may stand above.
+            certain += bool(nick or is_signed or is_event or _WEECHAT_COLUMNS.match(line))
+        plausible += bool(stamp or nick or is_signed)
     return certain > 0 and 2 * plausible >= len(lines)
 
 
@@ -63,7 +66,14 @@ def parse(job: Job) -> Iterator[Message]:
     job.files = sorted(job.files, key=lambda file: LogPath.of(file).day or datetime.min)
     for file, name in zip(job, distinct_names(job.files), strict=True):
         path = LogPath.of(file)
-        yield from _Log(path.channel, people, path.day).parse(file, name)
+        calendar = Calendar(path.day, partial(_date_order, file, job.options))
+        yield from _Log(path.channel, people, calendar).parse(file, name)
+
+
+def _date_order(file: File, options: Options) -> DateOrder:
+    matches = (_LINE.match(_STYLE.sub("", line)) for line in file.lines())
+    days = (match[2] for match in matches if match and match[2])
+    return options.date_order or decide_order(days, file.name)
 
 
 class _People(dict[str, tuple[Kind, str | None]]):
@@ -87,10 +97,8 @@ class _People(dict[str, tuple[Kind, str | None]]):
 
 
 class _Log:
-    def __init__(self, channel: str, people: _People, day: datetime | None) -> None:
-        self.channel, self.people = channel, people
-        self.calendar = Calendar()
-        self.calendar.turn_to(day)
+    def __init__(self, channel: str, people: _People, calendar: Calendar) -> None:
+        self.channel, self.people, self.calendar = channel, people, calendar
         self.events_have_own_sign = False
 
     def parse(self, file: File, name: str) -> Iterator[Message]:
@@ -124,7 +132,7 @@ class _Log:
                 else:
                     is_weechat = bool(date) and stamp[0] != "[" and stamp[10:11] == " "
                     nick, text = self._without_brackets(text, is_weechat)
-            elif date and date[2] == " " and text.startswith(("+", "-")):  # dircproxy's flag
+            elif date and date[2:3] == " " and text.startswith(("+", "-")):  # dircproxy's flag
                 text = text[1:]
             if pending:
                 if continued:

@@ -1,21 +1,26 @@
 """The rows that `split` wrote, as JSON Lines, CSV or Parquet. They come back unchanged."""
 
 from collections.abc import Iterator
+from itertools import islice
 
-from unbraid.chat import ROW_FIELDS, Row
+from unbraid.chat import Row
 from unbraid.chat.cells import from_cell
+from unbraid.errors import UnbraidError
 from unbraid.readers.file import File
 from unbraid.readers.format import Format, Job
-from unbraid.readers.tabular.layouts import header_of, layout_of, numbered_records, place_of
-from unbraid.readers.tabular.records import to_row
+from unbraid.readers.tabular.layouts import layout_of, numbered_records, place_of
+from unbraid.readers.tabular.records import is_row, to_row
 
 
 def recognises(file: File) -> bool:
-    if layout_of(file) == "json" and "conversation_id" in file.json_keys:
-        # A question's record holds rows, but is none.
-        return file.json_keys >= set(ROW_FIELDS) and "question" not in file.json_keys
-    may_be = layout_of(file) == "parquet" or "link_source" in file.head
-    return may_be and set(header_of(file, {})) >= set(ROW_FIELDS)
+    # The first row's text may be longer than the head, and hide the last fields.
+    may_be = "link_source" in file.head or file.head.startswith('{"channel":')
+    if not may_be and layout_of(file) != "parquet":
+        return False
+    try:
+        return any(is_row(record) for _, record in islice(numbered_records(file, {}), 1))
+    except UnbraidError:  # For the file's own format to report.
+        return False
 
 
 def parse(job: Job) -> Iterator[Row]:
