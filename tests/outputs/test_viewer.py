@@ -167,4 +167,4 @@ def test_no_rows(page, show):
 def test_a_result_displays_itself_in_a_notebook(page):
     page.set_content(Result(hostile_rows())._repr_html_())
     assert page.frame_locator("iframe").locator("#log-0 .text").text_content() == HOSTILE[0]
-    assert "first 5,000 of 5,200" in Result(hostile_rows() * 400)._repr_html_()
+    assert "first 5,000 of 5,200" in Result(transcript("ann: hi\n" * 5200))._repr_html_()
