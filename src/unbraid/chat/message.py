@@ -1,6 +1,7 @@
 """A message as it was read, and as it stands once it is linked."""
 
-from datetime import datetime
+import math
+from datetime import UTC, datetime
 from typing import Any, ClassVar, Literal
 
 import msgspec
@@ -10,6 +11,8 @@ LinkSource = Literal["native", "model"]
 
 MESSAGE_FIELDS = ("channel", "id", "author", "time", "text", "kind", "reply_to", "thread")
 ROW_FIELDS = (*MESSAGE_FIELDS, "parent_id", "conversation_id", "confidence", "link_source")
+
+_EPOCH, _UTC_EPOCH = datetime(1970, 1, 1), datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class Message(msgspec.Struct, gc=False):
@@ -43,6 +46,13 @@ class Message(msgspec.Struct, gc=False):
     def person(self) -> str | None:
         """The author's identity within the channel, or None if nobody is named."""
         return self.author_id or (self.author.casefold() if self.author else None)
+
+    @property
+    def seconds(self) -> float:
+        """Its stamp as a number, for order and gaps, or NaN. A time with no zone counts as UTC."""
+        if self.time is None:
+            return math.nan if self.clock is None else self.clock
+        return (self.time - (_UTC_EPOCH if self.time.tzinfo else _EPOCH)).total_seconds()
 
     def __getitem__(self, field: str) -> Any:
         if field not in self.FIELDS:

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
 from unbraid.chat import Message
-from unbraid.readers.times import seconds
 
 USUAL_GAPS = 0.8
 """The share of a channel's gaps that are usual: the best one-to-one on the Ubuntu train split."""
@@ -23,7 +22,7 @@ def previous_message(messages: Sequence[Message]) -> list[int]:
 
 def time_gap(messages: Sequence[Message], usual: float = USUAL_GAPS) -> list[int]:
     """The previous message, unless the silence since is long for this channel."""
-    times = list(map(_seconds, messages))
+    times = [message.seconds for message in messages]
     gaps = {index: times[index] - times[previous] for previous, index in _in_turn(messages)}
     known = sorted(gap for gap in gaps.values() if not math.isnan(gap))
     longest = known[int(usual * (len(known) - 1))] if known else math.inf
@@ -51,10 +50,3 @@ BASELINES: dict[str, Callable[[Sequence[Message]], list[int]]] = {
 
 def _in_turn(messages: Sequence[Message]) -> Iterator[tuple[int, int]]:
     return pairwise(index for index, message in enumerate(messages) if message.kind != "system")
-
-
-def _seconds(message: Message) -> float:
-    """NaN without a stamp, which makes no gap."""
-    if message.time:
-        return seconds(message.time)
-    return math.nan if message.clock is None else message.clock

@@ -1,10 +1,8 @@
 """Messages to a `Stretch`, one at a time and from what came before alone."""
 
-import math
 import re
 from array import array
 from collections.abc import Sequence
-from datetime import UTC, datetime
 
 import numpy as np
 
@@ -18,7 +16,6 @@ CUES = ("words", "asks", "ends asking", "command", "correction", "url")
 
 _MENTION = array("i", [MENTION_TOKEN]).tobytes()
 _GLUED_AT = re.compile(r"(?<=[^\sA-Za-z0-9_./-])@")  # Not the @ of an address or a URL.
-_EPOCH, _EPOCH_UTC = datetime(1970, 1, 1), datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class Encoder:
@@ -91,7 +88,7 @@ class Encoder:
             known=known_at,
             thread=threads,
             closed=closed > 0,
-            minute=np.floor(np.array([_seconds(message) for message in messages]) / 60),
+            minute=np.floor(np.array([message.seconds for message in messages]) / 60),
             author=authors,
             mentions=table[:, -MENTIONS:],
             tokens=_padded(tokens, TOKENS, np.int32),
@@ -121,13 +118,6 @@ class Encoder:
         if len(self._recent) > 4 * self._window:
             oldest = self._position - self._window
             self._recent = {key: seen for key, seen in self._recent.items() if seen[0] >= oldest}
-
-
-def _seconds(message: Message) -> float:
-    time = message.time
-    if time is None:
-        return math.nan if message.clock is None else message.clock
-    return (time - (_EPOCH_UTC if time.tzinfo else _EPOCH)).total_seconds()
 
 
 def _padded(rows: list[bytes], width: int, dtype: type[np.generic]) -> Array:

@@ -8,13 +8,14 @@ from unbraid.errors import UnbraidError
 from unbraid.evaluation import LabelledLog, load_labelled
 from unbraid.readers import read
 from unbraid.training.recipe import Source, expand
+from unbraid.training.reweaving import rewoven
 
 
 def labelled_logs(source: Source) -> list[LabelledLog]:
     logs = [log for log in load_labelled(expand(source.paths)) if source.wants(log.name)]
     if not logs:
         raise UnbraidError(f"{source.paths[0]}: no labelled channel is chosen; check the recipe")
-    return logs
+    return rewoven(logs, source.reweave) if source.reweave else logs
 
 
 def channels(source: Source) -> Iterator[list[Message]]:
