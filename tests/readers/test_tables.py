@@ -48,6 +48,11 @@ def test_a_table_of_irc_lines_is_a_table(write, fields, separator):
     assert set(fields(write("a.txt", rows.replace(",", separator)), "kind")) == {"message"}
 
 
+def test_an_upload_needs_only_text_and_may_ignore_a_column(fields):
+    upload = io.BytesIO(b"id,text\n7,a\n7,b\n")
+    assert fields(upload, "id text", columns={"id": ""}) == [("0", "a"), ("1", "b")]
+
+
 def test_quotes_are_text_in_a_tsv_that_does_not_quote(write, fields):
     assert fields(write("a.tsv", 'user\ttext\na\t"so" he said\nb\t"open\n'), "text") == [
         '"so" he said',

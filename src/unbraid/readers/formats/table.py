@@ -10,7 +10,7 @@ from unbraid.readers.daily_logs import LogPath, log_of
 from unbraid.readers.file import File
 from unbraid.readers.format import Format, Job
 from unbraid.readers.options import Options
-from unbraid.readers.tabular.columns import is_chat
+from unbraid.readers.tabular.columns import is_chat, match_columns
 from unbraid.readers.tabular.layouts import header_of, layout_of, numbered_records, place_of
 from unbraid.readers.tabular.records import Record, Table
 
@@ -24,6 +24,8 @@ def holds_chat(file: File, options: Options) -> bool:
     header = header_of(file, options.columns)
     if file.named and file.path.suffix.lower() in (".csv", ".tsv"):
         return "".join(header).isprintable()
+    if file.named and sum(map(bool, header)) > 1:
+        return "text" in match_columns(header, options.columns)
     return is_chat(header, options.columns)
 
 
