@@ -7,11 +7,11 @@ from invented import chat
 from unbraid.evaluation import LabelledLog
 from unbraid.linking import Model
 from unbraid.linking.lexicon import Lexicon, WordCounts
+from unbraid.linking.linker import score
 from unbraid.training import train
 from unbraid.training.lessons import from_labels
 from unbraid.training.policies import new_policy
 from unbraid.training.pretrained import tokenizer_of
-from unbraid.training.teaching import probabilities
 
 
 def untrained(settings):
@@ -41,14 +41,14 @@ def trained(folder, corpus, policy, *stages):
 def assert_keeps_the_contract(model):
     """Scores need only the past, in the message's own channel, whichever row scoring starts at."""
     policy, messages = model.scorer, chat(60)[0]
-    whole = probabilities(messages, model)
+    whole = score(messages, model)
     assert whole.shape == (60, policy.reach.window + 1)
     assert not np.triu(whole, 1).any()
-    np.testing.assert_allclose(probabilities(messages[:30], model), whole[:30], atol=1e-5)
-    after_another = probabilities(chat(20, 1, "#other")[0] + messages, model)
+    np.testing.assert_allclose(score(messages[:30], model), whole[:30], atol=1e-5)
+    after_another = score(chat(20, 1, "#other")[0] + messages, model)
     np.testing.assert_allclose(after_another[20:], whole, atol=1e-5)
     later = policy.score(lesson_for(model, 60).stretch, 45, None)[0]
     np.testing.assert_allclose(later, whole[45:], atol=1e-5)
 
     messages[40].reply_to = messages[37].id
-    assert probabilities(messages, model)[40, 3] == 1
+    assert score(messages, model)[40, 3] == 1

@@ -166,10 +166,7 @@ def test_a_topic_holds_many_conversations(model):
 
 def test_ignoring_native_links_hides_them_and_keeps_them_in_the_rows(model):
     plain, _ = chat(200)
-    marked = [
-        replace(each, reply_to="0", thread="0", text=f"@amara {each.text}", typed_text=each.text)
-        for each in plain
-    ]
+    marked = [replace(each, reply_to="0", thread="0", mentions=("amara",)) for each in plain]
     rows = list(link(marked, model, ignore_native=True))
     assert links(rows) == links(link(plain, model))
     assert [(row.text, row.reply_to, row.thread) for row in rows] == [

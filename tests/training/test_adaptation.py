@@ -56,11 +56,12 @@ def test_the_parts_are_apart_and_in_order():
 
 
 def test_a_chat_with_no_native_links_is_judged_by_its_addresses():
-    parts = HeldOut.of(chat(1500)[0], unbraid.load_model("fast"))
+    messages, _ = chat(1500)
+    parts = HeldOut.of(messages, unbraid.load_model("fast"))
     (log,) = parts.report
     for child, (parent,) in log.parents.items():
         message = log.messages[child]
-        assert message.text == f"{log.messages[parent].author}: {message.typed_text}"
+        assert messages[int(message.id)].text == f"{log.messages[parent].author}: {message.text}"
     assert len(log.parents) >= 20
 
 

@@ -10,7 +10,8 @@ from safetensors.torch import load_file
 
 import unbraid
 from unbraid.linking import Model, ModelFolder
-from unbraid.training import run, storage, teaching, train
+from unbraid.linking.linker import score
+from unbraid.training import run, storage, train
 
 POLICY = """
 [policy]
@@ -102,8 +103,8 @@ def test_the_export_agrees_with_pytorch(trained, name, count):
     for message in messages[40::5]:
         message.thread = "40"
     np.testing.assert_allclose(
-        teaching.probabilities(messages, folder.exported_model()),
-        teaching.probabilities(messages, Model(lexicon, policy)),
+        score(messages, folder.exported_model()),
+        score(messages, Model(lexicon, policy)),
         atol=1e-4,
     )
 

@@ -9,6 +9,7 @@ from policy_checks import assert_keeps_the_contract, lesson_for, trained, untrai
 from transformers import AutoModel, AutoTokenizer, DistilBertConfig, DistilBertModel
 
 import unbraid
+from unbraid.linking.linker import score
 from unbraid.training.policies.pieces import in_pieces
 from unbraid.training.policies.structural_bert import StructuralBertSettings
 from unbraid.training.policies.structural_bert.reader import PairReader
@@ -19,7 +20,6 @@ from unbraid.training.policies.structural_bert.structure import (
 )
 from unbraid.training.recipe import load_recipe
 from unbraid.training.storage import save_model
-from unbraid.training.teaching import probabilities
 
 PAIRS = [("wifi driver?", "grub"), ("", ""), ("mute " * 30, "cups toner"), ("boot", "disk mount")]
 
@@ -104,7 +104,7 @@ def test_a_folder_needs_no_encoder_and_gives_the_same_scores(tiny_encoder, tmp_p
     shutil.rmtree(encoder)
     loaded = unbraid.load_model(tmp_path / "model")
     assert len(loaded.scorer.reader.encoder.transformer.layer) == 1
-    before, after = (probabilities(messages, each) for each in (model, loaded))
+    before, after = (score(messages, each) for each in (model, loaded))
     assert after == pytest.approx(before, abs=2e-3)
 
 

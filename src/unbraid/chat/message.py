@@ -37,8 +37,6 @@ class Message(msgspec.Struct, gc=False):
     """The `author_id`s that the platform says were mentioned, in the order of the text."""
     clock: float | None = None
     """Seconds on a clock that runs on past midnight, for a stamp that has no date."""
-    typed_text: str | None = None
-    """The text without the mention or quotation that the platform added for a reply, if any."""
     is_topic: bool = False
     """Whether `thread` labels a topic, which holds many conversations, and names no message."""
 

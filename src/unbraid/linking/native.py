@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from unbraid.chat import Message, Row
 from unbraid.linking.past import Past, closed_thread
 
-_HIDDEN = ("text", "reply_to", "thread", "mentions")
+_HIDDEN = ("reply_to", "thread", "mentions")
 
 
 def honour_native(row: Row, past: Past) -> None:
@@ -38,8 +38,7 @@ def without_native(message: Message) -> Message:
     """`message` as it would be had its author not used the platform's reply or thread button."""
     if not (message.reply_to or message.thread):
         return message
-    text = message.text if message.typed_text is None else message.typed_text
-    return replace(message, text=text, reply_to=None, thread=None, mentions=())
+    return replace(message, reply_to=None, thread=None, mentions=())
 
 
 def ignoring_native(

@@ -110,6 +110,5 @@ def _completed(table: Table, given: Message, default_id: str) -> Message:
         as_id(given.author_id) or None,
         tuple(given.mentions),
         time if isinstance(time, float) else given.clock,
-        given.typed_text,
         given.is_topic,
     )

@@ -17,7 +17,6 @@ from typing import IO
 import msgspec
 
 from unbraid.chat import Message
-from unbraid.readers.times import seconds
 
 logger = logging.getLogger(__name__)
 
@@ -52,7 +51,7 @@ def in_order(
             if (channel := channels.get(name)) is None:
                 channel = channels[name] = _Channel(by_time=not _LINE_ID.fullmatch(message.id))
             if channel.by_time and (message.time or message.clock is not None):
-                channel.latest = seconds(message.time) if message.time else message.clock or 0.0
+                channel.latest = message.seconds
             if message.reply_to == message.id:
                 message.reply_to = None
             if message.thread and not message.is_topic:

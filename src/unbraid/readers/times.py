@@ -2,13 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
-_EPOCH = datetime(1970, 1, 1)
-_UTC_EPOCH = _EPOCH.replace(tzinfo=UTC)
-
-
-def seconds(time: datetime) -> float:
-    """A number to sort by, which does not depend on this machine's zone."""
-    return (time - (_UTC_EPOCH if time.tzinfo else _EPOCH)).total_seconds()
+_UTC_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def from_epoch(count: float) -> datetime:

@@ -103,7 +103,7 @@ def _addresses_as_replies(messages: list[Message], model: Model) -> list[Message
         parent = latest.get(stretch.mentions[at, 0])
         if parent and at % 2 and stretch.tokens[at, 0] == MENTION_TOKEN:
             rest = message.text.partition(" ")[2]
-            message = replace(message, reply_to=parent, typed_text=rest)
+            message = replace(message, reply_to=parent, text=rest)
         changed.append(message)
         latest[stretch.author[at]] = message.id
     return changed

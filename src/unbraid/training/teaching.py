@@ -5,19 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from unbraid.chat import Message
-from unbraid.linking.linker import BLOCK, speech
-from unbraid.linking.scoring import Model, ScoreStream
+from unbraid.linking.linker import score, speech
+from unbraid.linking.scoring import Model
 from unbraid.linking.stretch import Array, Stretch
 from unbraid.training.lessons import Lesson, encode
 
 _CHUNK = 256
-
-
-def probabilities(messages: Sequence[Message], model: Model) -> Array:
-    """[message, candidate] for one channel's speech. Its replies and threads count as evidence."""
-    stream, spoken = ScoreStream(model), speech(messages)
-    blocks = [stream.feed(spoken[at : at + BLOCK]) for at in range(0, len(spoken), BLOCK)]
-    return np.concatenate([*blocks, stream.feed([], last=True)])
 
 
 def same_conversation(parents: Array) -> Array:
@@ -41,10 +34,10 @@ def consensus(
 ) -> Array:
     """[message, candidate] the teachers' mean probabilities for several channels, end to end."""
     parts = []
-    for messages in chats:
-        total = np.zeros((len(speech(messages)), student.scorer.reach.window + 1), np.float32)
+    for spoken in map(speech, chats):
+        total = np.zeros((len(spoken), student.scorer.reach.window + 1), np.float32)
         for teacher in teachers:
-            guesses = probabilities(messages, teacher)[:, : total.shape[1]]
+            guesses = score(spoken, teacher)[:, : total.shape[1]]
             total[:, : guesses.shape[1]] += guesses
         parts.append((total / len(teachers)).astype(np.float16))
     return np.concatenate(parts)

@@ -13,7 +13,7 @@ _JSON = (
     *("rows", "discord", "twitch", "matrix", "telegram", "zulip", "slack", "teams"),
     *("mattermost", "youtube", "reddit", "convokit"),
 )
-_TEXT = ("elsner", "irc", "whatsapp", "discord-csv", "rows")
+_TEXT = ("rows", "elsner", "irc", "whatsapp", "discord-csv")
 NAMES = tuple(sorted({*_JSON, *_TEXT, "table"}))
 
 _HTML = re.compile(r"(<\?xml[^>]*>\s*|<!--.*?-->\s*)?<(!doctype html|html)[\s>]", re.I | re.S)

@@ -9,7 +9,6 @@ from msgspec import Struct, convert, field
 from unbraid.chat import Message
 from unbraid.readers.format import Format, Job
 from unbraid.readers.json_stream import lists
-from unbraid.readers.times import seconds
 
 _MISLABELLED_SECONDS = 600  # More than any lag, and less than any zone's offset.
 _NOTICE = re.compile(
@@ -82,7 +81,7 @@ def _message(comment: _Comment, channel: str, id: str, start: datetime | None) -
         by_offset = start + timedelta(0, comment.content_offset_seconds)
         if (
             not message.time
-            or abs(seconds(message.time) - seconds(by_offset)) > _MISLABELLED_SECONDS
+            or abs(message.seconds - Message(time=by_offset).seconds) > _MISLABELLED_SECONDS
         ):
             message.time = by_offset
     elif not message.time:
