@@ -1,7 +1,6 @@
-"""`unbraid split` on one long channel: over several processes, and on ten times the input."""
+"""`unbraid split` over several processes, on ten times the input, and on many files."""
 
 import hashlib
-import subprocess
 import sys
 import tempfile
 import time
@@ -14,6 +13,7 @@ import psutil
 from long_chat import records
 
 from unbraid.outputs import write_records
+from unbraid.outputs.batches import batches
 
 app = cyclopts.App()
 
@@ -25,8 +25,9 @@ class Run(NamedTuple):
     cpu: float
     main_cpu: float
     """Reading, shipping, decoding and writing, if there are workers."""
-    megabytes: float
-    """Of all its processes together, at the most."""
+    largest_mb: float
+    """The peak memory of its largest process."""
+    total_mb: float
     digest: bytes
 
 
@@ -46,32 +47,59 @@ def growth(messages: int = 10_000_000, jobs: int = 2) -> None:
     print(f"time: {large.wall / small.wall:.1f} times; CPU time: {large.cpu / small.cpu:.1f} times")
 
 
-def measure(settings: list[tuple[int, int]]) -> list[Run]:
-    print("| messages | jobs | wall s | CPU s | main process's CPU s | MB |\n|-|-|-|-|-|-|")
+@app.command
+def parts(messages: int = 1_000_000, jobs: int = 2) -> None:
+    """Many IRC logs, which workers read themselves, to partitioned Parquet."""
+    (run,) = measure([(messages, jobs)], many_logs)
+    print(f"CPU time: {1e6 * run.cpu / messages:.0f} µs a message")
+    print(f"of which the main process: {1e6 * run.main_cpu / messages:.1f} µs")
+
+
+def one_channel(messages: int, folder: Path) -> list[str]:
+    write_records(records(messages), folder / "chat.jsonl")
+    return ["chat.jsonl", "-o", "out/rows.jsonl"]
+
+
+def many_logs(messages: int, folder: Path) -> list[str]:
+    (folder / "logs").mkdir()
+    for number, log in enumerate(batches(records(messages), 10_000)):
+        with (folder / "logs" / f"channel{number}.log").open("w") as file:
+            for each in log:
+                clock = time.strftime("%H:%M", time.gmtime(each["ts"]))
+                print(f"[{clock}] <{each['author']}> {each['text']}", file=file)
+    return ["logs", "--partitioned", "-o", "out/rows.parquet"]
+
+
+def measure(settings: list[tuple[int, int]], prepare=one_channel) -> list[Run]:
+    print("| messages | jobs | wall s | CPU s | main CPU s | MB | MB in all |\n|-|-|-|-|-|-|-|")
     runs = []
     for messages, jobs in settings:
-        runs.append(run(messages, jobs))
-        print("| {:,} | {} | {:.1f} | {:.1f} | {:.1f} | {:.0f} |".format(*runs[-1]), flush=True)
+        with tempfile.TemporaryDirectory() as name:
+            (output := Path(name, "out")).mkdir()
+            figures = watch([*prepare(messages, Path(name)), f"--jobs={jobs}"], name)
+            runs.append(Run(messages, jobs, *figures, digest(output)))
+        print("| {:,} | {} | {:.1f} | {:.1f} | {:.1f} | {:.0f} | {:.0f} |".format(*runs[-1]))
     print()
     return runs
 
 
-def run(messages: int, jobs: int) -> Run:
-    with tempfile.TemporaryDirectory() as folder:
-        source, output = Path(folder, "chat.jsonl"), Path(folder, "rows.jsonl")
-        write_records(records(messages), source)
-        command = [sys.executable, "-m", "unbraid", "split", source, "-o", output, f"--jobs={jobs}"]
-        started, peak = time.perf_counter(), 0
-        with psutil.Popen(command, stderr=subprocess.DEVNULL) as process:
-            while process.status() != psutil.STATUS_ZOMBIE:
-                with suppress(psutil.Error):
-                    family = [process, *process.children()]
-                    peak = max(peak, sum(each.memory_info().rss for each in family))
-                time.sleep(0.2)
-            wall, cpu = time.perf_counter() - started, process.cpu_times()
-        with output.open("rb") as rows:
-            digest = hashlib.file_digest(rows, "sha256").digest()
-    return Run(messages, jobs, wall, sum(cpu[:4]), sum(cpu[:2]), peak / 1e6, digest)
+def watch(arguments: list[str], folder: str) -> tuple[float, ...]:
+    command = [sys.executable, "-m", "unbraid", "split", *arguments]
+    started, largest, total = time.perf_counter(), 0, 0
+    with psutil.Popen(command, cwd=folder) as process:
+        while process.status() != psutil.STATUS_ZOMBIE:
+            with suppress(psutil.Error):
+                sizes = [each.memory_info().rss / 1e6 for each in [process, *process.children()]]
+                largest, total = max(largest, *sizes), max(total, sum(sizes))
+            time.sleep(0.2)
+        wall, cpu = time.perf_counter() - started, process.cpu_times()
+    assert process.returncode == 0
+    return wall, sum(cpu[:4]), sum(cpu[:2]), largest, total
+
+
+def digest(folder: Path) -> bytes:
+    with next(path for path in folder.rglob("*") if path.is_file()).open("rb") as rows:
+        return hashlib.file_digest(rows, "sha256").digest()
 
 
 app()

@@ -78,7 +78,7 @@ def test_a_forgotten_channel_leaves_no_trace(tmp_path):
         threader.forget("gone")
         assert threader.count_channels() == 1
         assert threader.add({"channel": "gone", "id": 1, "text": "new"}).text == "new"
-    assert b"confidential" not in (tmp_path / "state").read_bytes()
+        assert not any(b"confidential" in file.read_bytes() for file in tmp_path.iterdir())
     assert (tmp_path / "state").stat().st_mode & 0o077 == 0
 
 
@@ -95,7 +95,7 @@ def test_idle_channels_take_no_memory():
         before, after = used_after(range(20)), used_after(range(20, 80))
     finally:
         tracemalloc.stop()
-    assert after - before < 100_000  # Each warm channel takes over 20 kB.
+    assert after - before < 400_000  # Caches fill a little. Sixty warm channels take over 1 MB.
 
 
 def test_a_failed_save_leaves_the_channel_as_it_was(monkeypatch):

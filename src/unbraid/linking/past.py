@@ -9,7 +9,7 @@ from unbraid.chat import Message, Row
 if TYPE_CHECKING:
     import sqlite3
 
-HELD = 250_000  # Entries of one table that stay in memory.
+HELD = 100_000  # Entries of one table that stay in memory.
 
 
 class Past(Protocol):

@@ -88,6 +88,7 @@ class State:
         with self._errors(), self._database as database:
             database.execute("DELETE FROM rows WHERE channel = ?", [channel])
             database.execute("DELETE FROM channels WHERE channel = ?", [channel])
+        self.value("PRAGMA wal_checkpoint(TRUNCATE)")  # The log would still hold its text.
 
     def arrivals(self) -> int:
         """How many rows have ever been saved."""

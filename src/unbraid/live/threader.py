@@ -13,9 +13,11 @@ from unbraid.linking.linker import speech
 from unbraid.linking.scoring import ScoreStream
 from unbraid.live.state import SavedPast, State
 from unbraid.loading import DEFAULT_MODEL, ModelChoice, load_model
+from unbraid.outputs.batches import batches
 from unbraid.readers import to_message
 
 WARM_CHANNELS = 512
+_PIECE = 128  # The runtime keeps whatever memory its largest input took.
 
 
 class Threader:
@@ -100,7 +102,8 @@ class _Channel:
         reach = model.scorer.reach
         earlier = state.latest_speech(name, reach.behind)
         self._scores = ScoreStream(model, look_ahead=False)
-        self._scores.feed(earlier)
+        for piece in batches(earlier, _PIECE):
+            self._scores.feed(piece)
         self._links = Decoder(reach.window, new_past=lambda: SavedPast(state, name))
         self._links.resume(earlier)
 

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -44,13 +45,8 @@ class Workers:
 
     @property
     def processes(self) -> int:
-        if self.jobs:
-            return self.jobs
-        return (
-            len(os.sched_getaffinity(0))
-            if hasattr(os, "sched_getaffinity")
-            else os.cpu_count() or 1
-        )
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+        return self.jobs or cores or 1
 
     @property
     def is_alone(self) -> bool:
@@ -85,22 +81,22 @@ def _looked_into(tasks: Iterator[Task[T]]) -> tuple[Iterator[Task[T]], bool]:
 
 
 def _in_order(tasks: Iterable[Task[T]], executor: "Executor", workers: int) -> Iterator[T]:
-    pending: deque[tuple[Task[T], Future[tuple[Any, list[str]]]]] = deque()
+    pending: deque[tuple[Future[tuple[Any, list[str]]], Callable[[Any], T], bool]] = deque()
     held = 0
 
     def finish_first() -> T:
         nonlocal held
-        task, future = pending.popleft()
-        held -= task.holds_messages
+        future, finish, holds_messages = pending.popleft()
+        held -= holds_messages
         result, notices = future.result()
         for notice in notices:
             logger.info("%s", notice)
-        return task.finish(result)
+        return finish(result)
 
     for task in tasks:
-        pending.append((task, executor.submit(with_notices, task.work)))
+        pending.append((executor.submit(with_notices, task.work), task.finish, task.holds_messages))
         held += task.holds_messages
-        while held >= min(2 * workers + 1, MOST_HELD):
+        while held >= min(workers + 2, MOST_HELD):
             yield finish_first()
     while pending:
         yield finish_first()
