@@ -43,7 +43,8 @@ def reinforce(policy: Policy, episodes: Sequence[Lesson], stage: Reinforce) -> F
     no_start = np.zeros(scores.links.shape)
     no_start[:, 0] = ~batch.may_start * RULED_OUT
     log_p = (scores.links + tensor(no_start)).log_softmax(dim=1)  # [message, candidate]
-    draws = log_p.detach().exp().nan_to_num(1).multinomial(stage.trajectories, replacement=True)
+    odds = log_p.detach().exp().nan_to_num(1)  # It is for `optimise` to report a divergence.
+    draws = odds.multinomial(stage.trajectories, replacement=True)
     distances = draws.T.cpu().numpy() * judged  # [trajectory, message]
 
     # Equations 2 and 3: each trajectory's reward, less a baseline.
