@@ -2,7 +2,7 @@
 
 import glob
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
@@ -139,7 +139,7 @@ class Recipe(Struct, forbid_unknown_fields=True, kw_only=True):
 def load_recipe(path: Path) -> Recipe:
     """The recipe, once its keys, values and paths are known to be good."""
     policy = ("policy", any_settings() | None, None)  # Users add kinds, so only now is it known.
-    schema = msgspec.defstruct("Recipe", [policy], bases=(Recipe,), kw_only=True)
+    schema: Any = msgspec.defstruct("Recipe", [policy], bases=(Recipe,), kw_only=True)
     try:
         recipe: Recipe = msgspec.toml.decode(path.read_text("utf-8-sig"), type=schema)
     except OSError as error:

@@ -76,4 +76,4 @@ def reinforce(policy: Policy, episodes: Sequence[Lesson], stage: Reinforce) -> F
 def _gold_distances(lesson: Lesson) -> tuple[Array, Array]:
     """[message] distances to the latest gold parent, and whether one is inside the episode."""
     parents = (lesson.parents > 0) & reachable(lesson.stretch, lesson.parents.shape[1] - 1)
-    return parents.argmax(axis=1), parents.any(axis=1)
+    return parents.argmax(axis=1), parents.max(axis=1)

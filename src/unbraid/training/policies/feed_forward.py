@@ -25,7 +25,7 @@ class FeedForward(PairwisePolicy):
 
     def __init__(self, settings: FeedForwardSettings, vocabulary: int) -> None:
         super().__init__(settings, vocabulary)
-        self.words = nn.EmbeddingBag.from_pretrained(  # type: ignore[no-untyped-call]
+        self.words = nn.EmbeddingBag.from_pretrained(
             torch.zeros(vocabulary, settings.word_width), padding_idx=PADDING_TOKEN
         )
         self.layers = nn.Sequential(
@@ -47,4 +47,4 @@ class FeedForward(PairwisePolicy):
         theirs = self.words(self.tensor(stretch.tokens))[self.tensor(candidates)]
         mine = theirs[:, :1].expand_as(theirs)  # [message, candidate, word width]
         pairs = torch.cat([self.pair_features(features), mine, theirs], dim=2)
-        return torch.cat([self.layers(rows) for rows in pairs.split(_ROWS)]).squeeze(2)
+        return torch.cat([self.layers(rows) for rows in torch.split(pairs, _ROWS)]).squeeze(2)

@@ -15,5 +15,5 @@ def in_pieces(function: Callable[..., Tensor], size: int, *inputs: Tensor) -> Te
     """
     if len(inputs[0]) <= size:
         return function(*inputs)
-    pieces = zip(*(each.split(size) for each in inputs), strict=True)
+    pieces = zip(*(torch.split(each, size) for each in inputs), strict=True)
     return torch.cat([checkpoint(function, *piece, use_reentrant=False) for piece in pieces])

@@ -27,7 +27,7 @@ def register_policy(policy: _P) -> _P:
 
 
 def policy_kinds() -> dict[str, type[Policy]]:
-    policies = (Network, FeedForward, StructuralBert, *_installed())
+    policies: list[type[Policy]] = [Network, FeedForward, StructuralBert, *_installed()]
     return {_kind(_settings_of(policy)): policy for policy in policies} | _registered
 
 
