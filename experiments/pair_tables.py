@@ -92,7 +92,7 @@ def heuristic() -> Rows:
 
 def learning_curve() -> Rows:
     """Direct-reply F1 on Ubuntu by the number of training pairs. Also draws the plot."""
-    sizes = [250, 1000, 4000, 16_000]
+    sizes = [250, 1000, 4000]
     figure = Figure(figsize=(6, 3.6), layout="constrained")
     axes = figure.add_subplot(xscale="log", xlabel="training pairs", ylabel="direct-reply F1")
     yield ["model", *(f"{size:,}" for size in sizes)]
@@ -102,6 +102,7 @@ def learning_curve() -> Rows:
         yield [model, *(f"{each.test.f1:.3f}" for each in runs)]
     yield ["always positive", *always_positive(runs)]
     axes.axhline(runs[0].test.always_positive_f1, color="grey", ls=":", label="always positive")
+    axes.minorticks_off()
     axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
     figure.legend(loc="outside right upper", frameon=False)
     figure.savefig("docs/pairs-learning-curve.png")

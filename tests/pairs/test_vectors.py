@@ -54,8 +54,9 @@ def test_a_bad_file_names_its_line(text, cause, tmp_path):
 
 def test_a_model_keeps_its_vectors_and_needs_neither_file_nor_encoder(replies, tmp_path):
     glove = tmp_path / "glove.txt"
-    glove.write_text("wifi 1 2\nboot 3 4\n")
-    pairs.train(replies, "aoa", tmp_path / "model", vectors=glove, encoder="none", epochs=1)
+    for text in ("wifi 9 9\nboot 9 8\n", "wifi 1 2\nboot 3 4\n"):  # The second run starts anew.
+        glove.write_text(text)
+        pairs.train(replies, "aoa", tmp_path / "model", vectors=glove, encoder="none", epochs=1)
     glove.unlink()
     table = pairs.load_model(tmp_path / "model").network.table.weight
     assert table.tolist() == [[2, 3], [1, 2], [3, 4]]

@@ -97,7 +97,7 @@ def _check_usable(chat: list[Labelled], task: Task) -> None:
             "nothing is left once system lines, top-level comments and oversized posts are "
             "dropped; give more chat, or raise --largest-post"
         )
-    elif all(np.isnan(timeline.stamp(each.message)) for each in chat):
+    elif all(np.isnan(each.message.seconds) for each in chat):
         cause = "no message has a time, and pairs lie within an hour; give a chat with times"
     elif task == "direct-reply" and not any(any(each.parents) for each in chat):
         cause = "no message is marked as a reply to another; use --task same-thread or --heuristic"

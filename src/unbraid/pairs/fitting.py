@@ -35,7 +35,7 @@ def fit(pair_set: PairSet, recipe: Recipe, work: Path, device: str | None = None
         return {"validation_f1": scores.f1}
 
     schedule = recipe.schedule(course.steps_per_epoch)
-    optimise(progress, schedule, step, work / _run_name(pair_set, recipe), [recipe.seed], check)
+    optimise(progress, schedule, step, work / _run_name(pair_set, network), [recipe.seed], check)
     model.threshold = progress.return_to_best()
     return model
 
@@ -69,8 +69,12 @@ class _Progress(nn.Module):
         return float(self.best[1])
 
 
-def _run_name(pair_set: PairSet, recipe: Recipe) -> str:
+def _run_name(pair_set: PairSet, network: PairNetwork[Any]) -> str:
+    """Changes with the pairs, the recipe and the starting weights."""
+    recipe = network.recipe
     digest = hashlib.sha256(msgspec.json.encode([recipe, pair_set.task, pair_set.chat]))
     for pairs in (pair_set.train, pair_set.validation):
         digest.update(np.stack([pairs.first, pairs.second, pairs.label]).tobytes())
+    for weights in network.parameters():
+        digest.update(weights.numpy(force=True).tobytes())
     return f"{recipe.model}-{digest.hexdigest()[:8]}"

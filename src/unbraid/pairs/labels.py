@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from unbraid.chat import Message
 from unbraid.evaluation import LabelledLog
@@ -27,6 +28,7 @@ class Labelled(Struct, gc=False):
 
 
 def true_labels(logs: Iterable[LabelledLog], largest_post: int) -> Iterator[Labelled]:
+    """Each log becomes a channel of its own, as its labels say nothing of any other log."""
     for log in logs:
         kept = _kept(log.messages, largest_post)
         place = {index: at for at, index in enumerate(kept)}
@@ -34,7 +36,7 @@ def true_labels(logs: Iterable[LabelledLog], largest_post: int) -> Iterator[Labe
         for at, index in enumerate(kept):
             parents = (place.get(each) for each in log.parents.get(index, ()))
             yield Labelled(
-                without_native(log.messages[index]),
+                replace(without_native(log.messages[index]), channel=log.name),
                 tuple(at - each for each in parents if each is not None),
                 conversations.get(index),
                 index in judged,

@@ -111,12 +111,13 @@ class Cosine(TextRecipe, tag="cosine", kw_only=True):
 class Context(Recipe, tag="context", kw_only=True):
     """Our own network, which reads the chat around the pair."""
 
-    epochs: Positive = 10
+    epochs: Positive = 16
     batch: Positive = 2
     """Crops of chat in a step."""
     learning_rate: Rate = 2e-3
     warm_up: Fraction = 0.1
-    together_weight: Rate = 2.5
+    embedding_rate: Rate = 0.0
+    together_weight: Rate = 5.0
     """Of the same-conversation loss, beside that of the links."""
     tokens: Annotated[int, Meta(ge=0)] = 128
     """The most that the sentence encoder reads of one message. With 0 there is no such encoder."""

@@ -1,6 +1,7 @@
 """Messages on a time line, and the pairs that lie close together on it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate, groupby, pairwise, starmap
 from typing import Any
 
@@ -9,21 +10,13 @@ import numpy as np
 from unbraid.chat import Message
 from unbraid.linking.stretch import Array
 from unbraid.readers import Options, Source, read_with
-from unbraid.readers.times import seconds
 
 HOUR = 3600.0
 
 
-def interleaved(source: Source, **reading: Any) -> Iterator[Message]:
+def interleaved(source: Source, /, **reading: Any) -> Iterator[Message]:
     """As `unbraid.read`, but a channel's topics stay mixed in the order of time."""
-    return read_with(source, Options(**reading | {"topics_apart": False}))
-
-
-def stamp(message: Message) -> float:
-    """Its time in seconds, or NaN."""
-    if message.time is not None:
-        return seconds(message.time)
-    return np.nan if message.clock is None else message.clock
+    return read_with(source, replace(Options(**reading), topics_apart=False))
 
 
 def channels(messages: Iterable[Message]) -> Iterator[list[Message]]:
@@ -38,7 +31,7 @@ def _channel_slices(messages: Sequence[Message]) -> list[slice]:
 
 def clock(messages: Sequence[Message]) -> Array:
     """[message] seconds that never run back in a channel. A missing stamp takes a neighbour's."""
-    stamps = np.array([stamp(message) for message in messages], float)
+    stamps = np.array([message.seconds for message in messages], float)
     for run in _channel_slices(messages):
         rising = np.fmax.accumulate(stamps[run])
         stamps[run] = np.fmax(rising, np.nan_to_num(np.fmin.reduce(rising)))

@@ -17,7 +17,6 @@ from unbraid.linking.bands import earlier
 from unbraid.linking.features import UNIT, Features
 from unbraid.linking.folder import WORDS
 from unbraid.linking.lexicon import Lexicon, WordCounts
-from unbraid.linking.linker import BLOCK
 from unbraid.linking.scoring import Model
 from unbraid.linking.stretch import Array, Stretch
 from unbraid.pairs.labels import Labelled
@@ -33,6 +32,8 @@ from unbraid.training.recipe import Source, Supervised
 from unbraid.training.supervised import supervised_step
 
 _WORD_COSINE = -3  # The pair feature that holds the cosine of two messages' rare words.
+_COSINE_SCALE = 6 * UNIT  # Spreads cosines over most of a byte.
+_BLOCK = 4096  # Messages scored at once.
 
 
 class _SentenceNetwork(Network):
@@ -50,7 +51,7 @@ class _SentenceNetwork(Network):
             plane = features.pairs[_WORD_COSINE]  # [message, candidate]
             for back in range(1, plane.shape[1]):
                 cosines = np.vecdot(vectors[back:], vectors[:-back])
-                plane[back:, back] = (6 * UNIT * cosines).clip(min=0)
+                plane[back:, back] = (_COSINE_SCALE * cosines).clip(min=0)
         return features
 
 
@@ -125,14 +126,15 @@ class InContext(PairNetwork[Context]):
         found = np.zeros(len(first), np.float32)
         near = np.flatnonzero(second - first <= reach.window)
         near = near[np.argsort(second[near], kind="stable")]
-        blocks = np.split(near, np.flatnonzero(np.diff(second[near] // (4 * BLOCK))) + 1)
+        blocks = np.split(near, np.flatnonzero(np.diff(second[near] // _BLOCK)) + 1)
         for chosen in filter(len, blocks):
             rows = second[chosen]
             start = max(rows[0] - reach.behind, 0)
             with self.autocast():
-                links, together, _ = self.policy(stretch[start : rows[-1] + 1 + reach.ahead])
+                scores = self.policy(stretch[start : rows[-1] + 1 + reach.ahead])
             # [message, distance - 1]. Every pair's later message is taken to answer something.
-            band = links[:, 1:].softmax(1) if task == "direct-reply" else together[:, 1:].sigmoid()
+            links, together = scores.links[:, 1:].softmax(dim=1), scores.together[:, 1:].sigmoid()
+            band = links if task == "direct-reply" else together
             found[chosen] = band.cpu().numpy()[rows - start, rows - first[chosen] - 1]
         return found
 

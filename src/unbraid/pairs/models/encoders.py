@@ -16,7 +16,8 @@ from unbraid.training.pretrained import fetching
 
 Encoder = Any  # A model of `transformers`, which is slow to import.
 
-_LOADING = {"attn_implementation": "eager", "dtype": torch.float32}  # Eager suits short texts.
+# Eager attention is the faster on short texts.
+_LOADING: dict[str, Any] = {"attn_implementation": "eager", "dtype": torch.float32}
 _CHARACTERS_PER_TOKEN = 20  # More than tokens have, so that a huge message is cut before reading.
 _SENTENCES_AT_ONCE = 32
 

@@ -18,7 +18,7 @@ from unbraid.pairs.models.encoders import tokenised
 from unbraid.pairs.models.scorer import Course, PairNetwork
 from unbraid.pairs.recipe import TextRecipe
 from unbraid.pairs.sets import PairSet, Task
-from unbraid.pairs.timeline import HOUR, stamp
+from unbraid.pairs.timeline import HOUR
 from unbraid.training.optimisation import Figures
 
 R = TypeVar("R", bound=TextRecipe)
@@ -72,9 +72,10 @@ class TextNetwork(PairNetwork[R]):
         used, (first, second) = np.unique(np.stack([first, second]), return_inverse=True)
         chosen = [messages[at] for at in used.tolist()]
         texts = [each.text for each in chosen]
-        times = np.array([stamp(each) for each in chosen])
+        times = np.array([each.seconds for each in chosen])
         gap = np.nan_to_num(times[second] - times[first]).clip(0, HOUR)
         people = np.array([each.person or at for at, each in enumerate(chosen)], object)
+        # Centred and scaled to about the spread of the vectors that they join.
         cues = np.stack([np.log1p(gap / 60) - 2, 2.0 * (people[first] == people[second])], axis=1)
         encodings = tokenised(self.tokenizer, texts, self.recipe.tokens)
         return Batch(texts, encodings, first, second, cues[:, : self.cue_width].astype(np.float32))
