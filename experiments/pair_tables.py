@@ -85,7 +85,7 @@ def heuristic() -> Rows:
     """F1 against the true replies, after training on true / heuristic labels."""
     chats = ["GradSchool", "channel-two"]
     yield ["model", *chats]
-    for model in [*WORD_MODELS, "bert-spc", "cosine"]:
+    for model in [*WORD_MODELS, "cosine"]:
         runs = ([run(model, chat, heuristic=each) for each in (False, True)] for chat in chats)
         yield [model, *(" / ".join(f"{each.test.f1:.3f}" for each in two) for two in runs)]
 
