@@ -50,14 +50,13 @@ def test_questions_are_extracted_with_their_answers(cli, model, tmp_path):
     log = tmp_path / "help.log"
     log.write_text(
         "[09:00] <amara> how do I mount the boot partition?\n"
-        "[09:00] <amara> it is on the second disk\n"
+        "[09:00] <chidi> why is the printer out of paper?\n"
         "[09:00] <bjorn> try mount with the disk path\n"
-        "[09:00] <chidi> you can mount it from grub\n"
     )
-    lines = records(cli("pairs", "predict", model, log, "--questions")[1])
-    authors = [(each["first"]["author"], each["second"]["author"]) for each in lines]
-    assert authors == [("amara", "bjorn"), ("amara", "chidi")]
-    assert all(each["first"]["text"].endswith("?") for each in lines)
+    _, *rivals = records(cli("pairs", "predict", model, log)[1])
+    assert [each["second"]["author"] for each in rivals] == ["bjorn", "bjorn"]
+    best = max(rivals, key=lambda each: each["probability"])
+    assert records(cli("pairs", "predict", model, log, "--questions")[1]) == [best]
 
 
 def test_a_model_ranks_answers_as_it_scores_pairs(model, export):

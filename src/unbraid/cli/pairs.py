@@ -160,7 +160,7 @@ def predict(
     candidates
         Pair each message with so many before it, within an hour.
     questions
-        Keep only the positive pairs in which one person asks and another answers.
+        Keep each message's likeliest pair, if it is positive and answers another's question.
     """
     find = pairs.question_answers if questions else pairs.predict
     source = inputs[0] if len(inputs) == 1 else inputs

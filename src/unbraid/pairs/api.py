@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -111,8 +113,10 @@ def predict(
 def question_answers(
     model: "PairModel | Place", source: Any, **options: Any
 ) -> Iterator[ScoredPair]:
-    """The pairs that `predict` calls positive, in which one person asks and another answers."""
-    for pair in predict(model, source, **options):
+    """Each message's likeliest pair, if it is positive and answers another person's question."""
+    scored = predict(model, source, **options)
+    for _, rivals in groupby(scored, attrgetter("second.channel", "second.id")):
+        pair = max(rivals, key=attrgetter("probability"))
         if pair.positive and (not pair.first.person or pair.first.person != pair.second.person):
             names = {each.author.lower() for each in (pair.first, pair.second) if each.author}
             question, answer = (
