@@ -4,7 +4,7 @@ Training, batch and live use all call `describe`. Candidate 0 is the message its
 for "starts a conversation"; candidate d is the message d places back.
 """
 
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -18,16 +18,19 @@ UNDATED_PACE = 4  # Messages a minute, assumed where a stamp is missing.
 PACE_SPAN = 20  # Messages over which the channel's pace is taken.
 
 _LOG = np.round(UNIT / 2 * np.log1p(np.arange(1024))).astype(np.uint8)
+Values = TypeVar("Values")
 
 
-class Features(NamedTuple):
-    tokens: Array  # [message, token] int32
-    messages: Array  # [message, MESSAGE_FEATURES] float32
-    pairs: Array  # [PAIR_FEATURES, message, candidate] uint8
-    witnesses: Array  # [message, WITNESSES] distance back to telling messages, or 0 for none
-    behind: Array  # [message, candidate] true if in the same channel and platform thread
-    ahead: Array  # [message, 1 + look-ahead] likewise for later messages that may be looked at
-    allowed: Array  # [message, candidate] true if it can be the parent
+class Features(NamedTuple, Generic[Values]):
+    """NumPy arrays, or the tensors that a policy makes of them."""
+
+    tokens: Values  # [message, token] int32
+    messages: Values  # [message, MESSAGE_FEATURES] float32
+    pairs: Values  # [PAIR_FEATURES, message, candidate] uint8
+    witnesses: Values  # [message, WITNESSES] distance back to telling messages, or 0 for none
+    behind: Values  # [message, candidate] true if in the same channel and platform thread
+    ahead: Values  # [message, 1 + look-ahead] likewise for later messages that may be looked at
+    allowed: Values  # [message, candidate] true if it can be the parent
 
 
 def history_needed(window: int) -> int:
@@ -54,7 +57,7 @@ def allowed_parents(stretch: Stretch, behind: Array) -> Array:
     return allowed
 
 
-def describe(stretch: Stretch, window: int, look_ahead: int, first: int = 0) -> Features:
+def describe(stretch: Stretch, window: int, look_ahead: int, first: int = 0) -> Features[Array]:
     """The features of the rows from `first` on. The rows before it are history."""
     rows = np.arange(len(stretch))
     new = slice(first, None)

@@ -12,7 +12,7 @@ from unbraid.linking.stretch import Array, Stretch
 TILE = 16  # The network reads messages in tiles of this many.
 
 
-def in_whole_tiles(features: Features) -> Features:
+def in_whole_tiles(features: Features[Array]) -> Features[Array]:
     """`features` with blank messages added, which no real message sees, to fill the last tile."""
     missing = -len(features.tokens) % TILE
     if not missing:

@@ -4,6 +4,8 @@ import copy
 import json
 import logging
 import warnings
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -117,13 +119,13 @@ def _read_weights_from(path: Path, graph: onnx.GraphProto) -> None:
 def _forget_origins(model: onnx.ModelProto) -> None:
     """Drop the exporter's notes, which name files on this machine."""
     graph = model.graph
-    for parts in (
+    described: tuple[Iterable[Any], ...] = (
         [model, graph],
         graph.node,
         graph.input,
         graph.output,
         graph.value_info,
         graph.initializer,
-    ):
-        for part in parts:
-            del part.metadata_props[:]
+    )
+    for part in chain.from_iterable(described):
+        del part.metadata_props[:]

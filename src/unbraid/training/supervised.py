@@ -50,10 +50,10 @@ def loss(
     scores: Scores, lesson: Lesson, conversation_weight: float = 0.0, together_weight: float = 0.0
 ) -> Tensor:
     """The cross-entropy of the parents, plus the weighted terms for whole conversations."""
-    inside = reachable(lesson.stretch, scores.links.shape[1] - 1)
+    in_crop = reachable(lesson.stretch, scores.links.shape[1] - 1)
     inside, parents, together, certain, may_start = (
         torch.as_tensor(each, device=scores.links.device)
-        for each in (inside, lesson.parents, lesson.together, lesson.certain, lesson.may_start)
+        for each in (in_crop, lesson.parents, lesson.together, lesson.certain, lesson.may_start)
     )
     parents = parents.float() * inside
     mass = parents.sum(dim=1, keepdim=True)

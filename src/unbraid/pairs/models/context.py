@@ -44,7 +44,7 @@ class _SentenceNetwork(Network):
 
     sentences: Sentences | None
 
-    def features(self, stretch: Stretch) -> Features:
+    def features(self, stretch: Stretch) -> Features[Array]:
         features = super().features(stretch)
         if self.sentences:
             vectors = self.sentences.vectors(stretch.text.tolist())  # [message, width]

@@ -43,7 +43,7 @@ class FeedForward(PairwisePolicy):
         vectors = components * sizes
         self.words.weight[:, :kept] = vectors / vectors.std() / 2
 
-    def logits(self, stretch: Stretch, candidates: Array, features: Features) -> Tensor:
+    def logits(self, stretch: Stretch, candidates: Array, features: Features[Array]) -> Tensor:
         theirs = self.words(self.tensor(stretch.tokens))[self.tensor(candidates)]
         mine = theirs[:, :1].expand_as(theirs)  # [message, candidate, word width]
         pairs = torch.cat([self.pair_features(features), mine, theirs], dim=2)

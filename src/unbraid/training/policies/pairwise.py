@@ -32,7 +32,7 @@ class PairwisePolicy(Policy):
         return Reach(window, look_ahead=0, behind=REMEMBERED + history_needed(window), ahead=0)
 
     @abstractmethod
-    def logits(self, stretch: Stretch, candidates: Array, features: Features) -> Tensor:
+    def logits(self, stretch: Stretch, candidates: Array, features: Features[Array]) -> Tensor:
         """[message, candidate]. `candidates` holds rows of `stretch`; column 0 is the message's.
 
         `features.behind` is false where there is no such candidate.
@@ -55,7 +55,7 @@ class PairwisePolicy(Policy):
     def tensor(self, array: Array) -> Tensor:
         return torch.as_tensor(array, device=self.device)
 
-    def pair_features(self, features: Features) -> Tensor:
+    def pair_features(self, features: Features[Array]) -> Tensor:
         """[message, candidate, FEATURES]: those of the pair, then those of the message."""
         pairs = self.tensor(features.pairs).permute(1, 2, 0) / UNIT
         messages = self.tensor(features.messages)[:, None].expand(-1, pairs.shape[1], -1)

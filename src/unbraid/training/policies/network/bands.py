@@ -17,21 +17,21 @@ def tiles(table: Tensor, window: int, behind: int, ahead: int) -> Tensor:
     last_of_tile = torch.arange(window + TILE - 1, rows, TILE, device=table.device)
     offsets = torch.arange(ahead, -behind - TILE, -1, device=table.device)
     index = (last_of_tile[:, None] + offsets).clamp(max=rows - 1)
-    return table.index_select(0, index.flatten()).unflatten(0, (-1, len(offsets)))
+    return pick(table, index)
 
 
 def band_dots(queries: Tensor, keys: Tensor) -> Tensor:
     """[message, head, width] by [tile, neighbour, head, width] to [tile, head, TILE, band]"""
     neighbours = keys.shape[1]
-    dots = queries.unflatten(0, (-1, TILE)).transpose(1, 2) @ keys.permute(0, 2, 3, 1)
+    dots: Tensor = queries.unflatten(0, (-1, TILE)).transpose(1, 2) @ keys.permute(0, 2, 3, 1)
     # Each row's band starts one column further left than the last, so shorter rows line them up.
-    sheared = dots.flatten(2)[:, :, TILE - 1 : -1].unflatten(2, (TILE, neighbours - 1))
+    sheared: Tensor = dots.flatten(2)[:, :, TILE - 1 : -1].unflatten(2, (TILE, neighbours - 1))
     return sheared[..., : neighbours - TILE + 1]
 
 
 def band_sums(weights: Tensor, values: Tensor) -> Tensor:
     """[tile, head, TILE, band] by [tile, neighbour, head, width] to [message, head * width]"""
-    dense = pad(pad(weights, (0, TILE - 2)).flatten(2), (TILE - 1, 1)).unflatten(2, (TILE, -1))
+    dense: Tensor = pad(pad(weights, (0, TILE - 2)).flatten(2), (TILE - 1, 1)).unflatten(2, (TILE, -1))
     return (dense @ values.transpose(1, 2)).transpose(1, 2).flatten(2).flatten(0, 1)
 
 
@@ -48,7 +48,7 @@ def later_pairs(pairs: Tensor, ahead: int) -> Tensor:
 
 def pick(table: Tensor, index: Tensor) -> Tensor:
     """`table[index]`, by the operator that is quickest to differentiate."""
-    return table.index_select(0, index.flatten()).unflatten(0, (-1, *index.shape[1:]))
+    return torch.unflatten(table.index_select(0, index.flatten()), 0, (-1, *index.shape[1:]))
 
 
 class Memory:

@@ -56,7 +56,7 @@ class Network(Policy):
     def start_from_pretrained(self) -> None:
         self.text.start_from(embedding_table(self.settings.encoder))
 
-    def features(self, stretch: Stretch) -> Features:
+    def features(self, stretch: Stretch) -> Features[Array]:
         return describe(stretch, self.settings.window, self.settings.look_ahead)
 
     def forward(self, stretch: Stretch) -> Scores:
@@ -69,7 +69,7 @@ class Network(Policy):
         assert scores is not None
         return scores
 
-    def rounds(self, features: Features, memory: Memory) -> list[Tensor]:
+    def rounds(self, features: Features[Tensor], memory: Memory) -> list[Tensor]:
         """[message, candidate, 2] logits of "is the parent" and "is in the same conversation":
         the draft's, then each refinement's. `features` holds tensors, in whole tiles.
         """

@@ -65,7 +65,7 @@ class StructuralBert(PairwisePolicy):
             config.hidden_size, config.num_attention_heads, self.settings.lstm_width
         )
 
-    def logits(self, stretch: Stretch, candidates: Array, features: Features) -> Tensor:
+    def logits(self, stretch: Stretch, candidates: Array, features: Features[Array]) -> Tensor:
         message, candidate = features.behind.nonzero()
         mine, theirs = (stretch.text[candidates[message, column]] for column in (0, candidate))
         texts = list(zip(mine, theirs, strict=True))
