@@ -34,12 +34,16 @@ def test_word_overlap_equals_its_definition(seed):
     def squares(each):
         return sum((term & 15) ** 2 for term in each)
 
+    def worth(term, i):
+        further_uses = sum(term in each for each in words[max(i - 8, 0) : i]) - 1
+        return (term & 15) * 3 / (3 + further_uses)
+
     for i in range(2, 12):
         for d in range(1, min(i, 4) + 1):
-            shared = words[i] & words[i - d]
+            shared = [worth(term, i) for term in words[i] & words[i - d]]
             norms = (squares(words[i]) * squares(words[i - d])) ** 0.5 or 1
-            assert abs(cosine[i - 2, d] - 96 * (squares(shared) / norms) ** 0.5) <= 1
-            assert rarest[i - 2, d] == 4 * max((term & 15 for term in shared), default=0)
+            assert abs(cosine[i - 2, d] - 96 * (np.square(shared).sum() / norms) ** 0.5) <= 1
+            assert rarest[i - 2, d] == int(4 * max(shared, default=0))
 
 
 def test_words_overlap_in_a_language_without_spaces():

@@ -43,7 +43,6 @@ kind = "self-training"
 steps = 60
 crop = 64
 learning_rate = 0.01
-optimiser = "muon"
 unlabelled = [{{ paths = ["{corpus}/train/*.ascii.txt"] }}]
 teachers = [{teacher}]
 """

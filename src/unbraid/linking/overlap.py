@@ -5,11 +5,14 @@ import numpy as np
 from unbraid.linking.lexicon import RARITY_BITS
 from unbraid.linking.stretch import Array
 
+WORN = 3  # Further recent uses of a word that halve its weight.
+
 
 def word_overlap(terms: Array, window: int, first: int) -> Array:
     """[3, message, candidate] uint8 for the rows from `first`: cosine, rarest word and sum.
 
-    Words weigh by their rarity. Time grows with the pairs that share a word, not with the band.
+    A word weighs by its rarity, and less the more this channel has just used it: every community
+    has its own everyday words. Time grows with the pairs that share a word, not with the band.
     """
     rows, columns = np.nonzero(terms)
     uses = np.sort(terms[rows, columns].astype(np.int64) << 32 | rows)  # By term, then row.
@@ -17,11 +20,17 @@ def word_overlap(terms: Array, window: int, first: int) -> Array:
     row, rarity = uses & 0xFFFFFFFF, uses >> 32 & (2**RARITY_BITS - 1)
     norm = np.sqrt(np.bincount(row, rarity**2, len(terms)))
 
+    def earlier_uses(span: int) -> Array:
+        first_in_span: Array = np.searchsorted(uses, uses - span)
+        return np.arange(len(uses)) - first_in_span
+
+    worth = rarity * WORN / (WORN + np.maximum(earlier_uses(2 * window) - 1, 0))
+
     # Pair each use of a term with its earlier uses inside the window.
-    partners = (np.arange(len(uses)) - np.searchsorted(uses, uses - window)) * (row >= first)
+    partners = earlier_uses(window) * (row >= first)
     later = np.repeat(np.arange(len(uses)), partners)
     former = later - 1 - (np.arange(len(later)) - (np.cumsum(partners) - partners)[later])
-    child, parent, weight = row[later], row[former], rarity[later]
+    child, parent, weight = row[later], row[former], worth[later]
     cell = (child - first) * (window + 1) + child - parent
 
     overlap = np.zeros((3, (len(terms) - first) * (window + 1)), np.uint8)

@@ -10,7 +10,7 @@ _COLUMNS = {
     "vi": "VI",
     "one_to_one": "one-to-one",
     "exact_f1": "exact F1",
-    "parent_found": "native parent found",
+    "parent_found": "parent found",
     "starts": "starts",
 }
 

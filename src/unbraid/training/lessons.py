@@ -62,7 +62,8 @@ def encode(messages: Sequence[Message], model: Model) -> Stretch:
     return encoder.encode(list(map(without_native, speech(messages))))
 
 
-def from_labels(log: LabelledLog, model: Model) -> Lesson:
+def from_labels(log: LabelledLog, model: Model, prompt_minutes: int = 0) -> Lesson:
+    """A log's answers. A native reply counts against a start only within `prompt_minutes`."""
     window = model.scorer.reach.window
     spoken = np.array([message.kind != "system" for message in log.messages])
     row_of = np.cumsum(spoken) - 1
@@ -82,4 +83,6 @@ def from_labels(log: LabelledLog, model: Model) -> Lesson:
         known = labelled[:, None] & (same | earlier(labelled, window))
         together[known] = same[known]
     complete = np.full(len(parents), log.has_links)
-    return Lesson(encode(log.messages, model), parents, together, complete, complete)
+    stretch = encode(log.messages, model)
+    prompt = np.diff(stretch.minute, prepend=np.nan).clip(min=0) < prompt_minutes
+    return Lesson(stretch, parents, together, complete, complete | prompt)

@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
 from torch import nn
+from torch.optim import AdamW
 
 from unbraid.errors import UnbraidError
 from unbraid.files import replacing
@@ -29,8 +30,6 @@ logger = logging.getLogger(__name__)
 
 class Schedule(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     steps: Positive
-    optimiser: Literal["adamw", "muon"] = "adamw"
-    """Muon takes the weights of the linear layers, and leaves the rest to AdamW."""
     learning_rate: Rate = 1.5e-3
     embedding_rate: Rate = 1.0
     """The share of the rate at which embedding tables learn. They are the first to overfit."""
@@ -68,8 +67,8 @@ def optimise(
     Each step is seeded by its number, so a resumed run ends with the same weights.
     """
     folder.mkdir(parents=True, exist_ok=True)
-    optimisers = _optimisers(module, schedule)
-    done = _restore(folder / CHECKPOINT, module, optimisers)
+    optimiser = _optimiser(module, schedule)
+    done = _restore(folder / CHECKPOINT, module, optimiser)
     lines = [line for line in read_log(folder) if line["step"] <= done]
     figures: dict[str, list[float]] = defaultdict(list)
     started = time.perf_counter()
@@ -81,10 +80,9 @@ def optimise(
             figures[name].append(value)
         if not nn.utils.clip_grad_norm_(module.parameters(), schedule.clip).isfinite():
             raise UnbraidError(f"{folder}: diverged at step {number}; lower `learning_rate`")
-        for optimiser in optimisers:
-            for group in optimiser.param_groups:
-                group["lr"] = schedule.rate_at(number - 1) * group["share"]
-            optimiser.step()
+        for group in optimiser.param_groups:
+            group["lr"] = schedule.rate_at(number - 1) * group["share"]
+        optimiser.step()
         if number % schedule.report_every == 0 or number == schedule.steps:
             line = {"step": number, "seconds": time.perf_counter() - started}
             line |= {name: float(np.mean(values)) for name, values in figures.items()} | check()
@@ -92,7 +90,7 @@ def optimise(
             lines.append(line)
             with replacing(folder / LOG) as draft:
                 draft.write_bytes(msgspec.json.Encoder().encode_lines(lines))
-            _checkpoint(folder / CHECKPOINT, module, optimisers, number)
+            _checkpoint(folder / CHECKPOINT, module, optimiser, number)
             figures.clear()
             started = time.perf_counter()
     module.eval()
@@ -100,7 +98,7 @@ def optimise(
 
 def finished(module: nn.Module, schedule: Schedule, folder: Path) -> bool:
     """Whether `optimise` has run to the end in `folder`. If so, `module` is as it left it."""
-    return _restore(folder / CHECKPOINT, module, []) == schedule.steps
+    return _restore(folder / CHECKPOINT, module) == schedule.steps
 
 
 def read_log(folder: Path) -> list[Figures]:
@@ -108,7 +106,7 @@ def read_log(folder: Path) -> list[Figures]:
     return msgspec.json.Decoder().decode_lines(path.read_bytes()) if path.exists() else []
 
 
-def _optimisers(module: nn.Module, schedule: Schedule) -> list[torch.optim.Optimizer]:
+def _optimiser(module: nn.Module, schedule: Schedule) -> AdamW:
     kinds = {
         id(layer.weight): kind
         for layer in module.modules()
@@ -121,27 +119,20 @@ def _optimisers(module: nn.Module, schedule: Schedule) -> list[torch.optim.Optim
         chosen = [each for each in trained if kinds.get(id(each)) is kind]
         return {"params": chosen, "share": share, "weight_decay": decay}
 
-    matrices = group(nn.Linear, decay=schedule.weight_decay)
-    others = [group(None), group(nn.Embedding, share=schedule.embedding_rate)]
-    if schedule.optimiser == "adamw":
-        return [torch.optim.AdamW([*others, matrices], fused=True)]
-    muon = torch.optim.Muon([matrices], adjust_lr_fn="match_rms_adamw")
-    return [torch.optim.AdamW(others, fused=True), muon]
+    tables = group(nn.Embedding, share=schedule.embedding_rate)
+    return AdamW([group(None), tables, group(nn.Linear, decay=schedule.weight_decay)], fused=True)
 
 
-def _checkpoint(
-    path: Path, module: nn.Module, optimisers: list[torch.optim.Optimizer], step: int
-) -> None:
+def _checkpoint(path: Path, module: nn.Module, optimiser: AdamW, step: int) -> None:
     tensors = {f"weights/{name}": value for name, value in module.state_dict().items()}
-    for number, optimiser in enumerate(optimisers):
-        for index, state in optimiser.state_dict()["state"].items():
-            tensors |= {f"{number}/{index}/{name}": value for name, value in state.items()}
+    for index, state in optimiser.state_dict()["state"].items():
+        tensors |= {f"{index}/{name}": value for name, value in state.items()}
     copies = {name: value.cpu().contiguous().clone() for name, value in tensors.items()}
     with replacing(path) as draft:
         save_file(copies | {"step": torch.tensor(step)}, draft)
 
 
-def _restore(path: Path, module: nn.Module, optimisers: list[torch.optim.Optimizer]) -> int:
+def _restore(path: Path, module: nn.Module, optimiser: AdamW | None = None) -> int:
     """Load the checkpoint, if there is one, and return the steps that it has taken."""
     if not path.exists():
         return 0
@@ -151,11 +142,8 @@ def _restore(path: Path, module: nn.Module, optimisers: list[torch.optim.Optimiz
     for key, value in tensors.items():
         part, _, name = key.partition("/")
         parts[part][name] = value
-    module.load_state_dict(parts["weights"])
-    for number, optimiser in enumerate(optimisers):
-        state: dict[int, dict[str, torch.Tensor]] = defaultdict(dict)
-        for key, value in parts[str(number)].items():
-            index, _, name = key.partition("/")
-            state[int(index)][name] = value
+    module.load_state_dict(parts.pop("weights"))
+    if optimiser:
+        state = {int(index): tensors for index, tensors in parts.items()}
         optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
     return step

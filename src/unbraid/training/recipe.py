@@ -12,6 +12,7 @@ from unbraid.training.optimisation import Rate, Schedule
 from unbraid.training.policies import any_settings
 from unbraid.training.policy import Fraction, PolicySettings, Positive
 from unbraid.training.rewards import Baseline, RewardName
+from unbraid.training.reweaving import Reweaving
 
 Paths = Annotated[list[str], Meta(min_length=1)]
 RewardWeights = Annotated[dict[RewardName, Annotated[float, Meta(gt=0)]], Meta(min_length=1)]
@@ -29,8 +30,10 @@ class Source(Struct, forbid_unknown_fields=True):
     skip_channels: list[str] = []
     last: Positive | None = None
     """Of unlabelled chat, use only so many messages from the end of each channel."""
-    reweave: Positive | None = None
-    """In place of annotated logs, so many messages of quiet channels woven from them."""
+    reweave: Reweaving | None = None
+    """In place of annotated logs, quiet channels woven from them."""
+    prompt_minutes: Annotated[int, Meta(ge=0)] = 0
+    """A native reply that ends a shorter silence than this also teaches that it is no start."""
     credit: str = ""
     """Whose data it is, for the model's card."""
 
@@ -79,6 +82,8 @@ class Supervised(Stage, tag="supervised", kw_only=True):
     """Each crop draws from these the share of its messages that lose their mentions."""
     pace_noise: Fraction = 0.0
     """The share of crops whose clock runs faster or slower."""
+    jargon: Fraction = 0.0
+    """The share of crops that get made-up local words, which overlap by chance."""
     conversation_weight: float = 0.5
     """Of the likelihood that the parent is in the right conversation."""
     together_weight: float = 2.5

@@ -13,21 +13,14 @@ from unbraid.training.optimisation import Figures, Step
 from unbraid.training.policy import RULED_OUT, Policy
 from unbraid.training.recipe import Reinforce
 from unbraid.training.rewards import advantages, reward_against
-from unbraid.training.supervised import _noisy, loss
+from unbraid.training.supervised import draw_crops, loss
 
 
 def reinforce_step(
     policy: Policy, lessons: Sequence[tuple[Lesson, float]], stage: Reinforce
 ) -> Step:
     """A step whose episodes are crops of `lessons`, drawn by their shares."""
-    shares = np.array([share for _, share in lessons])
-
-    def step(random: np.random.Generator) -> Figures:
-        chosen = random.choice(len(lessons), stage.crops, p=shares / shares.sum())
-        crops = [_noisy(lessons[at][0].crop(stage.crop, random), stage, random) for at in chosen]
-        return reinforce(policy, crops, stage)
-
-    return step
+    return lambda random: reinforce(policy, draw_crops(lessons, stage, random), stage)
 
 
 def reinforce(policy: Policy, episodes: Sequence[Lesson], stage: Reinforce) -> Figures:

@@ -149,7 +149,10 @@ class _Run:
         model: Model,
         folder: Path,
     ) -> Step:
-        lessons = [Lesson.join([from_labels(log, model) for log in each]) for each in logs]
+        lessons = [
+            Lesson.join([from_labels(log, model, source.prompt_minutes) for log in its_logs])
+            for source, its_logs in zip(stage.labelled, logs, strict=True)
+        ]
         if isinstance(stage, SelfTraining):
             teachers = [runnable_model(self._teacher(each)) for each in stage.teachers] or [model]
             lessons += [

@@ -21,20 +21,26 @@ DRAFT_WEIGHT = 0.5
 def supervised_step(
     policy: Policy, lessons: Sequence[tuple[Lesson, float]], stage: Supervised
 ) -> Step:
-    """A step that draws each crop from one of `lessons`, by their shares."""
-    shares = np.array([share for _, share in lessons])
+    """A step that lowers the `loss` on crops of `lessons`."""
 
     def step(random: np.random.Generator) -> Figures:
-        chosen = random.choice(len(lessons), stage.crops, p=shares / shares.sum())
-        crops = [_noisy(lessons[at][0].crop(stage.crop, random), stage, random) for at in chosen]
-        batch = Lesson.join(crops)
+        batch = Lesson.join(draw_crops(lessons, stage, random))
         with stage.autocast(policy.device):
             scores = policy(batch.stretch)
         total = loss(scores, batch, stage.conversation_weight, stage.together_weight)
-        total.backward()  # type: ignore[no-untyped-call]
+        total.backward()
         return {"loss": total.item()}
 
     return step
+
+
+def draw_crops(
+    lessons: Sequence[tuple[Lesson, float]], stage: Supervised, random: np.random.Generator
+) -> list[Lesson]:
+    """One step's crops, each from one of `lessons` by their shares, with the stage's noise."""
+    shares = np.array([share for _, share in lessons])
+    chosen = random.choice(len(lessons), stage.crops, p=shares / shares.sum())
+    return [_noisy(lessons[at][0].crop(stage.crop, random), stage, random) for at in chosen]
 
 
 def _noisy(crop: Lesson, stage: Supervised, random: np.random.Generator) -> Lesson:
@@ -43,6 +49,8 @@ def _noisy(crop: Lesson, stage: Supervised, random: np.random.Generator) -> Less
         stretch = noise.without_look_ahead(stretch)
     if random.random() < stage.pace_noise:
         stretch = noise.at_another_pace(stretch, random)
+    if stage.jargon and random.random() < stage.jargon:
+        stretch = noise.with_jargon(stretch, random)
     return replace(crop, stretch=stretch)
 
 

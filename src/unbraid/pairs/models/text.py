@@ -111,7 +111,7 @@ class TextNetwork(PairNetwork[R]):
             chosen = batches(number // steps)[number % steps]
             labels = torch.as_tensor(pairs.label[chosen], device=self.device).float()
             loss = binary_cross_entropy_with_logits(self(everything.only(chosen)), labels)
-            loss.backward()  # type: ignore[no-untyped-call]
+            loss.backward()
             self.add_l2_gradient(recipe.l2 / len(pairs))  # Equation 5 sums what `loss` averages.
             return {"loss": loss.item()}
 

@@ -31,7 +31,7 @@ class WordNetwork(TextNetwork[WordRecipe]):
 
     def __init__(self, recipe: WordRecipe, tokenizer: Tokenizer, table: Tensor) -> None:
         super().__init__(recipe, tokenizer)
-        self.table = nn.Embedding.from_pretrained(table, freeze=True)  # type: ignore[no-untyped-call]
+        self.table = nn.Embedding.from_pretrained(table, freeze=True)
         encoders = (self.new_encoder(table.shape[1]) for _ in range(1 + recipe.independent))
         self.encoders = nn.ModuleList(encoders)
         self.head = self.new_head()

@@ -31,7 +31,9 @@ def band_dots(queries: Tensor, keys: Tensor) -> Tensor:
 
 def band_sums(weights: Tensor, values: Tensor) -> Tensor:
     """[tile, head, TILE, band] by [tile, neighbour, head, width] to [message, head * width]"""
-    dense: Tensor = pad(pad(weights, (0, TILE - 2)).flatten(2), (TILE - 1, 1)).unflatten(2, (TILE, -1))
+    dense: Tensor = pad(pad(weights, (0, TILE - 2)).flatten(2), (TILE - 1, 1)).unflatten(
+        2, (TILE, -1)
+    )
     return (dense @ values.transpose(1, 2)).transpose(1, 2).flatten(2).flatten(0, 1)
 
 

@@ -14,7 +14,7 @@ from unbraid.linking.features import (
 from unbraid.linking.mentions import REMEMBERED
 from unbraid.linking.runtime import in_whole_tiles
 from unbraid.linking.scoring import Reach
-from unbraid.linking.stretch import Stretch
+from unbraid.linking.stretch import Array, Stretch
 from unbraid.training.policies.network.bands import Memory
 from unbraid.training.policies.network.context import ContextLayer, Relations
 from unbraid.training.policies.network.draft import Draft
