@@ -13,7 +13,7 @@ from unbraid.linking.native import ignoring_native
 from unbraid.linking.scoring import Model, ScoreStream
 from unbraid.linking.stretch import Array
 
-BLOCK = 768
+BLOCK = 512
 
 
 def link(

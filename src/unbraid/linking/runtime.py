@@ -36,6 +36,7 @@ class ExportedScorer:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_mem_pattern = False  # It would hold a second copy of every buffer.
         options.log_severity_level = 4
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
         self._past_shape = self._session.get_inputs()[-1].shape
