@@ -28,7 +28,7 @@ def test_band_views_equal_their_loops(seed, rows, window):
 @given(seeds)
 def test_word_overlap_equals_its_definition(seed):
     terms = np.random.default_rng(seed).choice([0, 0, 0x15, 0x27, 0x39, 0x49], (12, 3))
-    cosine, rarest, _ = word_overlap(terms.astype(np.uint32), 4, first=2)
+    cosine, rarest, _ = word_overlap(terms.astype(np.uint32), np.arange(12), 4, first=2)
     words = [set(row) - {0} for row in terms.tolist()]
 
     def squares(each):
@@ -51,5 +51,5 @@ def test_words_overlap_in_a_language_without_spaces():
     stretch = Encoder(unbraid.load_model("fast").lexicon, 100, 0).encode(
         [Message(text=t) for t in texts]
     )
-    _, weather, types = word_overlap(stretch.terms, 2, first=2)[0, 0]
+    _, weather, types = word_overlap(stretch.terms, stretch.position, 2, first=2)[0, 0]
     assert weather == 0 < types

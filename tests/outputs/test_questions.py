@@ -133,3 +133,9 @@ def test_the_record_holds_whole_rows():
     record = qa("ann: which editor?\nben > 0: use vi")[0].to_dict()
     assert list(record) == ["channel", "conversation_id", "question", "answers", "resolved"]
     assert tuple(record["question"]) == tuple(record["answers"][0]) == ROW_FIELDS
+
+
+@pytest.mark.parametrize(("confidence", "found"), [(0.5, 0), (0.7, 1)])
+def test_a_doubtful_start_is_no_question(confidence, found):
+    (row,) = transcript("ann: and how do I undo that?")
+    assert len(Result([replace(row, confidence=confidence)]).qa()) == found

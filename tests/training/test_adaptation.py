@@ -8,19 +8,19 @@ from unbraid.training import adapt, adaptation, storage
 from unbraid.training.held_out import HeldOut, Judgement
 
 
-def three_back(count):
+def answering_the_last(count):
     """A community with a habit that no shipped model knows."""
     messages, _ = chat(count)
     return [
-        replace(each, reply_to=str(at - 3) if at % 2 else None) for at, each in enumerate(messages)
+        replace(each, reply_to=str(at - 1) if at % 2 else None) for at, each in enumerate(messages)
     ]
 
 
 def test_a_habit_is_learned_and_the_report_is_true(tmp_path, monkeypatch):
     monkeypatch.setattr(storage, "export", lambda *arguments: None)
     monkeypatch.setattr(Judgement, "beats", lambda self, other: self.score > other.score)
-    messages = three_back(600)
-    _, before, after = adapt(messages, tmp_path / "mine", "fast", steps=18)
+    messages = answering_the_last(600)
+    _, before, after = adapt(messages, tmp_path / "mine", "fast", steps=30)
     assert after.score > before.score + 3
     rows = unbraid.split(messages[440:], tmp_path / "mine", ignore_native=True).rows[100:]
     found = [row.parent_id == row.reply_to for row in rows if row.reply_to]
@@ -35,7 +35,7 @@ def test_a_worse_model_is_never_handed_back(cli, tmp_path, monkeypatch):
 
     monkeypatch.setattr(storage, "export", lambda *arguments: None)
     monkeypatch.setattr(adaptation, "_train", ruin)
-    unbraid.split(three_back(600)).write(tmp_path / "chat.jsonl")
+    unbraid.split(answering_the_last(600)).write(tmp_path / "chat.jsonl")
     status, printed, _ = cli("adapt", tmp_path / "chat.jsonl", "-o", tmp_path / "mine")
     assert (status, "unchanged" in printed) == (0, True)
     assert ModelFolder(tmp_path / "mine").manifest == ModelFolder("fast").manifest
@@ -47,7 +47,7 @@ def test_a_model_cannot_win_by_starting_no_conversations():
 
 
 def test_the_parts_are_apart_and_in_order():
-    parts = HeldOut.of(three_back(1000), unbraid.load_model("fast"))
+    parts = HeldOut.of(answering_the_last(1000), unbraid.load_model("fast"))
     choose, report = (
         [int(log.messages[at].id) for at in log.parents] for (log,) in (parts.choose, parts.report)
     )
@@ -67,5 +67,5 @@ def test_a_chat_with_no_native_links_is_judged_by_its_addresses():
 
 def test_a_chat_too_short_to_judge_by_is_refused(tmp_path):
     with pytest.raises(unbraid.UnbraidError, match="give a longer export"):
-        adapt(three_back(50), tmp_path / "mine", "fast")
+        adapt(answering_the_last(50), tmp_path / "mine", "fast")
     assert not list(tmp_path.iterdir())

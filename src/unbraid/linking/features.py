@@ -158,7 +158,7 @@ def describe(stretch: Stretch, window: int, look_ahead: int, first: int = 0) -> 
     pairs[: len(flags)] *= UNIT
     for plane, count in zip(pairs[len(flags) : -3], counts, strict=True):
         _LOG.take(count, mode="clip", out=plane)
-    pairs[-3:] = word_overlap(stretch.terms, window, first)
+    pairs[-3:] = word_overlap(stretch.terms, stretch.position, window, first)
 
     witnesses = np.stack(
         [own, to_author, addressee_spoke, previous, next_own, next_to_author, following], axis=1

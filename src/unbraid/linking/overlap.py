@@ -8,7 +8,7 @@ from unbraid.linking.stretch import Array
 WORN = 3  # Further recent uses of a word that halve its weight.
 
 
-def word_overlap(terms: Array, window: int, first: int) -> Array:
+def word_overlap(terms: Array, position: Array, window: int, first: int) -> Array:
     """[3, message, candidate] uint8 for the rows from `first`: cosine, rarest word and sum.
 
     A word weighs by its rarity, and less the more this channel has just used it: every community
@@ -21,7 +21,8 @@ def word_overlap(terms: Array, window: int, first: int) -> Array:
     norm = np.sqrt(np.bincount(row, rarity**2, len(terms)))
 
     def earlier_uses(span: int) -> Array:
-        first_in_span: Array = np.searchsorted(uses, uses - span)
+        """[use] within so many messages, and in the same channel."""
+        first_in_span: Array = np.searchsorted(uses, uses - np.minimum(span, position[row]))
         return np.arange(len(uses)) - first_in_span
 
     worth = rarity * WORN / (WORN + np.maximum(earlier_uses(2 * window) - 1, 0))

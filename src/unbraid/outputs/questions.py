@@ -18,6 +18,7 @@ Ranker = Callable[[Row, Sequence[Row]], Iterable[float]]
 """Scores each candidate as an answer to a question; higher is better."""
 
 _OPENING_ROWS = 8
+_SURE_START = 0.6  # A less likely start is more often a follow-up cut off from its conversation.
 
 
 class Question(Record, gc=False):
@@ -65,7 +66,7 @@ def questions(
 def question_of(talk: Conversation) -> Question | None:
     """The conversation's question with its answers, or None if it opens with no question."""
     asked = question_index(talk)
-    if asked is None:
+    if asked is None or talk.rows[0].confidence <= _SURE_START:
         return None
     answers, scores, resolved = _answers(talk, asked)
     return Question(talk.channel, talk.id, talk.rows[asked], _best_first(answers, scores), resolved)
