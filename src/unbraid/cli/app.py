@@ -11,25 +11,25 @@ from unbraid.errors import UnbraidError
 from unbraid.outputs.escaping import printable
 
 COMMANDS = {
-    "split": "split:split",
-    "read": "read:read",
-    "eval": "evaluate:evaluate",
-    "stream": "stream:stream",
-    "serve": "serve:serve",
-    "train": "train:train",
-    "chunks": "chunks:write_chunks",
-    "qa": "qa:write_questions",
-    "dialogues": "dialogues:write_dialogues",
-    "adapt": "adapt:adapt",
-    "pairs": "pairs:app",
+    "split": ("split:split", "Find each message's parent and conversation."),
+    "read": ("read:read", "Write any chat as JSON Lines, unlinked."),
+    "chunks": ("chunks:write_chunks", "Cut a chat into passages for retrieval."),
+    "qa": ("qa:write_questions", "List questions and their answers."),
+    "dialogues": ("dialogues:write_dialogues", "Write threads as fine-tuning data."),
+    "stream": ("stream:stream", "Link messages as they arrive."),
+    "serve": ("serve:serve", "Run the HTTP service."),
+    "eval": ("evaluate:evaluate", "Score a model against labels or native replies."),
+    "adapt": ("adapt:adapt", "Fit a model to your own community."),
+    "train": ("train:train", "Train a model by a recipe."),
+    "pairs": ("pairs:app", "Classify pairs of messages."),
 }
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run one command. Bad input exits 2 with one line on standard error."""
     app = App(name="unbraid", help="Untangle a group chat.", result_action="return_value")
-    for name, target in COMMANDS.items():
-        app.command(f"unbraid.cli.{target}", name=name)
+    for name, (target, summary) in COMMANDS.items():
+        app.command(f"unbraid.cli.{target}", name=name, help=summary)
     logger = logging.getLogger("unbraid")
     logger.handlers, logger.propagate = [_Notices()], False
     logger.setLevel(logging.INFO)
