@@ -11,8 +11,6 @@ from unbraid.parallel import Job, Workers, link_in_parallel
 from unbraid.readers import DateOrder, Options, Source, read_with
 from unbraid.result import Result
 
-__all__ = ["DEFAULT_MODEL", "ModelChoice", "linked", "load_model", "split", "split_rows"]
-
 
 def split(
     source: Source,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from unbraid.errors import needs_extra
 from unbraid.linking import Model, ModelFolder
-from unbraid.linking.folder import MANIFEST, SHIPPED
+from unbraid.linking.folder import MANIFEST, folder_of, shipped_names
 
 DEFAULT_MODEL = "fast"
 ModelChoice = str | os.PathLike[str] | Model
@@ -16,23 +16,19 @@ def load_model(model: ModelChoice = DEFAULT_MODEL) -> Model:
     """A shipped model by its name, or a folder that `unbraid train` wrote."""
     if isinstance(model, Model):
         return model
-    return _load_once(str(model)) if _is_shipped(model) else _load(model)
+    return _load_once(str(model)) if model in shipped_names() else _load(model)
 
 
 def locate(model: str | os.PathLike[str]) -> str:
     """A name for the model that does not depend on the working directory."""
-    is_folder = not _is_shipped(model) and Path(model).is_dir()
+    is_folder = model not in shipped_names() and Path(model).is_dir()
     return os.fspath(Path(model).absolute() if is_folder else model)
 
 
 def fingerprint(model: str | os.PathLike[str]) -> bytes:
     """What tells one model from another: its manifest, which has each file's checksum."""
-    manifest = (SHIPPED / model if _is_shipped(model) else Path(model)) / MANIFEST
+    manifest = folder_of(model) / MANIFEST
     return manifest.read_bytes() if manifest.is_file() else b""
-
-
-def _is_shipped(model: str | os.PathLike[str]) -> bool:
-    return isinstance(model, str) and model.isalpha() and (SHIPPED / model).is_dir()
 
 
 def _load(name_or_path: str | os.PathLike[str]) -> Model:

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from cyclopts import Parameter, validators
 
-from unbraid.api import DEFAULT_MODEL
 from unbraid.cli.options import Inputs, Reading
 from unbraid.errors import needs_extra
+from unbraid.loading import DEFAULT_MODEL
 
 
 def adapt(

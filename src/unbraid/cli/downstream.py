@@ -7,10 +7,11 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from unbraid.api import DEFAULT_MODEL, linked
+from unbraid.api import linked
 from unbraid.chat import Row
 from unbraid.cli.options import Inputs, Reading
 from unbraid.cli.progress import with_progress
+from unbraid.loading import DEFAULT_MODEL
 
 JsonlOutput = Annotated[
     Path | None, Parameter(alias="-o", help="A .jsonl file. By default, standard output.")

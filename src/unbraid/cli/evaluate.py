@@ -9,7 +9,6 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from unbraid.api import DEFAULT_MODEL, load_model
 from unbraid.cli.options import Reading
 from unbraid.cli.progress import with_progress
 from unbraid.errors import UnbraidError
@@ -18,6 +17,7 @@ from unbraid.evaluation.labels import select
 from unbraid.evaluation.prediction_files import read_predictions, write_clusters, write_links
 from unbraid.files import replacing
 from unbraid.linking import Decoding, link
+from unbraid.loading import DEFAULT_MODEL, load_model
 
 Flag = Annotated[bool, Parameter(negative="")]
 

@@ -6,10 +6,11 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from unbraid.api import DEFAULT_MODEL, split_rows
+from unbraid.api import split_rows
 from unbraid.cli.options import Inputs, Reading
 from unbraid.cli.progress import with_progress
 from unbraid.errors import UnbraidError
+from unbraid.loading import DEFAULT_MODEL
 from unbraid.outputs import write_rows
 from unbraid.parallel import Job, Workers, write_parts
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from unbraid.api import ModelChoice, linked
+from unbraid.api import linked
+from unbraid.loading import ModelChoice
 from unbraid.outputs.chunks import TokenCounter, chunks
 from unbraid.readers import read
 

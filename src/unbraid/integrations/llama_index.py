@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from unbraid.api import DEFAULT_MODEL, ModelChoice
 from unbraid.errors import needs_extra
 from unbraid.integrations.documents import documents
+from unbraid.loading import DEFAULT_MODEL, ModelChoice
 from unbraid.outputs.chunks import MAX_TOKENS, TokenCounter, estimate_tokens
 
 with needs_extra("llama-index"):

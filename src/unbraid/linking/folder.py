@@ -19,6 +19,15 @@ MANIFEST, TOKENIZER, WORDS = "model.json", "tokenizer.json", "words.json"
 WEIGHTS, GRAPH = "weights.safetensors", "network.onnx"
 
 
+def shipped_names() -> list[str]:
+    return sorted(path.parent.name for path in SHIPPED.glob(f"*/{MANIFEST}"))
+
+
+def folder_of(name_or_path: str | os.PathLike[str]) -> Path:
+    """Where a model lies. Only a string can be a shipped model's name."""
+    return SHIPPED / name_or_path if name_or_path in shipped_names() else Path(name_or_path)
+
+
 class _Version(msgspec.Struct):
     format: int
 
@@ -37,12 +46,11 @@ class ModelFolder:
     """A folder whose manifest has been read and whose files are whole."""
 
     def __init__(self, name_or_path: str | os.PathLike[str]) -> None:
-        shipped = sorted(path.parent.name for path in SHIPPED.glob(f"*/{MANIFEST}"))
-        self.path = SHIPPED / name_or_path if name_or_path in shipped else Path(name_or_path)
+        self.path = folder_of(name_or_path)
         if not (self.path / MANIFEST).is_file():
             raise UnbraidError(
                 f"{name_or_path}: is not a model (no {MANIFEST}); "
-                f"give {' or '.join(shipped)}, or a folder that `unbraid train` wrote"
+                f"give {' or '.join(shipped_names())}, or a folder that `unbraid train` wrote"
             )
         self.manifest = self._read_manifest()
         checksums = self.manifest.checksums

@@ -44,7 +44,7 @@ class Lesson:
         return np.append(np.flatnonzero(self.stretch.position == 0), len(self.stretch))
 
     def crop(self, length: int, random: np.random.Generator) -> Self:
-        """A copy of `length` rows around a random target, as if the chat began at the first."""
+        """A view of `length` rows around a random target, as if the chat began at the first."""
         target = random.choice(self.targets)
         channel_end = self._channel_ends[np.searchsorted(self._channel_ends, target, "right")]
         start = max(min(target - random.integers(length), channel_end - length), 0)
