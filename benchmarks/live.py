@@ -7,18 +7,18 @@ from pathlib import Path
 import cyclopts
 import numpy as np
 import psutil
-from long_chat import records
+from chats import records
 
 import unbraid
 
 
-def main(messages: int = 20_000, channels: int = 1, model: str = "fast") -> None:
+def main(messages: int = 20_000, model: str = "fast") -> None:
     seconds = np.full((messages, 2), np.nan)  # Wall and CPU.
     megabytes = []
     with tempfile.TemporaryDirectory() as folder:
         state = Path(folder, "state")
         with unbraid.Threader(model, state) as threader:
-            for at, record in enumerate(records(messages, channels)):
+            for at, record in enumerate(records(messages)):
                 seconds[at] = timed(threader.add, record)
                 if (at + 1) % (messages // 10) == 0:
                     megabytes.append(psutil.Process().memory_info().rss / 1e6)

@@ -1,7 +1,6 @@
-"""`unbraid split` over several processes, on ten times the input, and on many files."""
+"""`split` with `fast` over several processes, on ten times the input, and on many files."""
 
 import hashlib
-import sys
 import tempfile
 import time
 from contextlib import suppress
@@ -10,7 +9,8 @@ from typing import NamedTuple
 
 import cyclopts
 import psutil
-from long_chat import records
+from chats import records
+from running import UNBRAID
 
 from unbraid.outputs import write_records
 from unbraid.outputs.batches import batches
@@ -84,7 +84,7 @@ def measure(settings: list[tuple[int, int]], prepare=one_channel) -> list[Run]:
 
 
 def watch(arguments: list[str], folder: str) -> tuple[float, ...]:
-    command = [sys.executable, "-m", "unbraid", "split", *arguments]
+    command = [*UNBRAID, "split", "--model=fast", *arguments]
     started, largest, total = time.perf_counter(), 0, 0
     with psutil.Popen(command, cwd=folder) as process:
         while process.status() != psutil.STATUS_ZOMBIE:

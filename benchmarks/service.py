@@ -1,7 +1,5 @@
 """Clients that add live messages to `unbraid serve` on loopback, each to a channel of its own."""
 
-import subprocess
-import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -11,13 +9,13 @@ from urllib.parse import urlencode
 import cyclopts
 import msgspec
 import numpy as np
-import psutil
-from long_chat import records
+from chats import records
+from running import request, serving
 
 MOST_A_SECOND = 2000
 
 
-def main(clients: int = 32, seconds: int = 60, upload: int = 0) -> None:
+def main(clients: int = 32, seconds: int = 60, upload: int = 0, model: str = "fast") -> None:
     """`upload` is the number of messages in an export that is untangled meanwhile."""
     chat = list(records(MOST_A_SECOND * seconds))
     share = len(chat) // clients
@@ -26,17 +24,11 @@ def main(clients: int = 32, seconds: int = 60, upload: int = 0) -> None:
         for number in range(clients)
     ]
     export = msgspec.json.Encoder().encode_lines(records(upload))
-    command = [sys.executable, "-m", "unbraid", "serve", "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            measure(server, channels, seconds, export)
-        finally:
-            server.terminate()
+    with serving(f"--model={model}") as (server, address):
+        measure(server.cpu_times, address, channels, seconds, export)
 
 
-def measure(server, channels, seconds, export) -> None:
-    address = server.stderr.readline().strip().rpartition("/")[2]
-    cpu_times = psutil.Process(server.pid).cpu_times
+def measure(cpu_times, address, channels, seconds, export) -> None:
     started, cpu = time.perf_counter(), sum(cpu_times()[:2])
     with ThreadPoolExecutor(len(channels) + 1) as pool:
         job = export and pool.submit(ask, HTTPConnection(address), "/export/rows", export)
@@ -75,11 +67,7 @@ def fetched(address, rows):
 
 
 def ask(connection, path, body=None) -> dict:
-    connection.request("POST" if body else "GET", path, body)
-    response = connection.getresponse()
-    answer = msgspec.json.decode(response.read())
-    assert response.status == 200, answer
-    return answer
+    return msgspec.json.decode(request(connection, path, body).read())
 
 
 def key(row) -> tuple:
