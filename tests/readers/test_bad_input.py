@@ -18,7 +18,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from unbraid import UnbraidError, read
-from unbraid.readers import formats, json_stream, limits
+from unbraid.readers import formats, json_cursor, limits
 
 CASES = Path(__file__).parent / "cases"
 SAMPLES = [p.read_bytes() for p in sorted(CASES.glob("[a-z]*")) if "expected" not in p.name]
@@ -126,7 +126,7 @@ def test_a_bomb_is_refused_before_its_first_message(write, monkeypatch, pack):
 def test_streamed_json_does_not_depend_on_where_chunks_end(records, chunk, is_indented):
     listed = [{"author": "a", "text": text, "extra": extra} for text, extra in records]
     data = json.dumps({"count": 12345.5, "messages": listed}, indent=1 if is_indented else None)
-    with patch.object(json_stream, "_CHUNK", chunk):
+    with patch.object(json_cursor, "_CHUNK", chunk):
         found = [message.text for message in read(io.BytesIO(data.encode()))]
     assert found == [text for text, _ in records]
 

@@ -9,7 +9,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -18,6 +18,7 @@ from typing import IO, Any
 from unbraid.errors import UnbraidError
 from unbraid.readers import limits
 from unbraid.readers.file import HEAD_BYTES, File
+from unbraid.readers.streams import blaming, checked, decompressed, view_of
 
 Place = str | os.PathLike[str] | IO[bytes]
 
@@ -56,7 +57,7 @@ def _outermost(place: Place, resources: ExitStack) -> Iterator[File]:
 
 def _on_disk(path: Path, named: bool) -> File:
     full = Path(os.path.normpath(path.absolute())).as_posix()
-    opener = partial(_checked, str(path), partial(io.FileIO, path))
+    opener = partial(checked, str(path), partial(io.FileIO, path))
     return File(str(path), PurePosixPath(os.fsencode(full).decode(errors="replace")), opener, named)
 
 
@@ -66,7 +67,7 @@ def _spooled(stream: IO[bytes], name: str, resources: ExitStack) -> File:
         raise UnbraidError(f"{name}: is open as text; open it in binary mode, or give its path")
     copy = resources.enter_context(tempfile.SpooledTemporaryFile(_MEMORY_BYTES))  # noqa: SIM115
     shutil.copyfileobj(stream, copy)
-    return File(name, PurePosixPath(name), lambda: io.BufferedReader(_Cursor(copy)))
+    return File(name, PurePosixPath(name), partial(view_of, copy))
 
 
 def _is_litter(inner_path: str) -> bool:
@@ -106,7 +107,7 @@ class _Unpacking:
             yield from [file] if member is file else self.unpack(member, depth + 1, only_zips)
 
     def _decompressed(self, file: File) -> Iterator[File]:
-        plain = replace(file, open=partial(_decompress, file, self.check))
+        plain = replace(file, open=partial(decompressed, file, self.check))
         with plain.open() as stream:
             head = stream.read(HEAD_BYTES)
             # No header tells the full size. Measure what opens suspiciously, to refuse it early.
@@ -148,92 +149,4 @@ class _Unpacking:
 def _member(archive: File, inner_path: str, opener: Callable[[], IO[bytes]]) -> File:
     name = f"{archive.name}/{inner_path}"
     path = archive.path / inner_path.lstrip("/")
-    return File(name, path, partial(_checked, name, opener), named=False)
-
-
-def _decompress(file: File, check: Callable[[int], None]) -> IO[bytes]:
-    from xopen import xopen
-
-    packed = file.open()
-    with blaming(file.name):
-        plain = xopen(packed, "rb", threads=0)
-    return io.BufferedReader(_Checked(file.name, plain, check, beneath=packed))
-
-
-def _checked(name: str, opener: Callable[[], IO[bytes]]) -> IO[bytes]:
-    with blaming(name):
-        return io.BufferedReader(_Checked(name, opener()))
-
-
-@contextmanager
-def blaming(name: str) -> Iterator[None]:
-    """Each archive and compression library has its own errors, and no common base for them."""
-    try:
-        yield
-    except UnbraidError:
-        raise
-    except PermissionError as error:
-        raise UnbraidError(f"{name}: may not be read; check its permissions") from error
-    except Exception as error:
-        raise UnbraidError(
-            f"{name}: cannot be read ({error}); it may be damaged or cut short, so copy it again"
-        ) from error
-
-
-class _Seekable(io.RawIOBase):
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-
-class _Checked(_Seekable):
-    """A stream whose failures name its file, and whose position is shown to `check`."""
-
-    def __init__(
-        self,
-        name: str,
-        stream: IO[bytes],
-        check: Callable[[int], None] = lambda position: None,
-        beneath: IO[bytes] | None = None,
-    ) -> None:
-        self.label, self.stream, self.check, self.beneath = name, stream, check, beneath
-
-    def readinto(self, buffer: Any) -> int:
-        with blaming(self.label):
-            data = self.stream.read(len(buffer))
-            self.check(self.stream.tell())
-        buffer[: len(data)] = data
-        return len(data)
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        return self.stream.seek(offset, whence)
-
-    def tell(self) -> int:
-        return self.stream.tell()
-
-    def close(self) -> None:
-        super().close()
-        self.stream.close()
-        if self.beneath:
-            self.beneath.close()
-
-
-class _Cursor(_Seekable):
-    """A position of its own in a stream that others read too."""
-
-    def __init__(self, shared: IO[bytes]) -> None:
-        self.shared, self.position = shared, 0
-
-    def readinto(self, buffer: Any) -> int:
-        self.shared.seek(self.position)
-        data = self.shared.read(len(buffer))
-        buffer[: len(data)] = data
-        self.position += len(data)
-        return len(data)
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        self.shared.seek(self.position)
-        self.position = self.shared.seek(offset, whence)
-        return self.position
+    return File(name, path, partial(checked, name, opener), named=False)

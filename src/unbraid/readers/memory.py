@@ -13,7 +13,7 @@ import msgspec
 from unbraid.chat import Message
 from unbraid.errors import UnbraidError
 from unbraid.readers import limits
-from unbraid.readers.json_stream import loads
+from unbraid.readers.json_text import loads
 from unbraid.readers.options import Options
 from unbraid.readers.ordering import in_order, report_skipped
 from unbraid.readers.tabular.records import Record, Table, is_row, to_row

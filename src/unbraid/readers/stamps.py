@@ -1,9 +1,9 @@
-"""Dates and times as people's locales spell them."""
+"""Dates and times as programs and locales spell them. None is given a zone that it lacks."""
 
 import logging
 import re
 from collections.abc import Iterable
-from datetime import date, datetime, time, timedelta, timezone
+from datetime import UTC, date, datetime, time, timedelta, timezone
 from functools import lru_cache
 from itertools import groupby, pairwise
 
@@ -34,6 +34,16 @@ _IN_STAMP = re.compile(
     r"(?<![\d:])\d\d?:\d\d[\d:.]*[^\d+-]*(?:[+-]\d\d?:?(?:\d\d)?)?|(?<=\s)\d\d?\.\d\d(\.\d\d)?\D*$"
 )
 _WORD = re.compile(r"[^\W\d]+")
+_UTC_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def from_epoch(count: float) -> datetime:
+    """The instant of an epoch stamp in seconds, or thousandths, millionths or billionths."""
+    if -1e11 < count < 1e11:
+        return datetime.fromtimestamp(count, UTC)
+    size = abs(count)
+    micros = count * 1000 if size < 1e14 else count if size < 1e17 else count // 1000
+    return _UTC_EPOCH + timedelta(microseconds=micros)
 
 
 def month_of(name: str) -> int | None:

@@ -10,8 +10,8 @@ from unbraid.chat import Message
 from unbraid.readers.file import File
 from unbraid.readers.format import Format, Job
 from unbraid.readers.json_stream import records
+from unbraid.readers.stamps import from_epoch
 from unbraid.readers.tabular.values import as_text
-from unbraid.readers.times import from_epoch
 
 _Id = str | int | None
 

@@ -12,7 +12,7 @@ from unbraid.readers.file import File
 from unbraid.readers.format import Format, Job
 from unbraid.readers.json_stream import lists
 from unbraid.readers.markup import mentioned_in
-from unbraid.readers.times import from_epoch
+from unbraid.readers.stamps import from_epoch
 
 _MEDIA = ("m.image", "m.video", "m.audio", "m.file", None)  # A sticker has no msgtype.
 _FALLBACK = re.compile(r"> (\* )?<@[^>\n]+>.*\n(>.*\n)*+\n")

@@ -9,7 +9,7 @@ from unbraid.chat import Message
 from unbraid.readers.file import File
 from unbraid.readers.format import Format, Job
 from unbraid.readers.json_stream import json_lines
-from unbraid.readers.times import from_epoch
+from unbraid.readers.stamps import from_epoch
 
 _OPENING = re.compile(r'\{[^\n]*?"type": ?"(version|post|direct_post)"')
 _OLD_SYSTEM = re.compile(

@@ -9,7 +9,7 @@ from unbraid.readers.file import File
 from unbraid.readers.format import Format, Job
 from unbraid.readers.json_stream import records
 from unbraid.readers.markup import unescape
-from unbraid.readers.times import from_epoch
+from unbraid.readers.stamps import from_epoch
 
 _STUBS = ("[deleted]", "[removed]")
 

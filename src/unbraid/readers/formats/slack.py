@@ -12,7 +12,7 @@ from unbraid.readers.file import File
 from unbraid.readers.format import Format, Job
 from unbraid.readers.json_stream import records
 from unbraid.readers.markup import unescape
-from unbraid.readers.times import from_epoch
+from unbraid.readers.stamps import from_epoch
 
 _LISTS = ("users.json", "org_users.json", "channels.json", "groups.json", "dms.json", "mpims.json")
 _SPEECH = {None, "", "thread_broadcast", "reply_broadcast", "me_message", "bot_message"}

@@ -9,7 +9,7 @@ from unbraid.chat import Message
 from unbraid.readers.file import File
 from unbraid.readers.format import Format, Job, UniqueNames, in_topic
 from unbraid.readers.json_stream import lists
-from unbraid.readers.times import from_epoch
+from unbraid.readers.stamps import from_epoch
 
 
 class _Entity(Struct, gc=False):

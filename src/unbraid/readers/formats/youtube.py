@@ -8,7 +8,7 @@ from msgspec import Struct
 from unbraid.chat import Message
 from unbraid.readers.format import Format, Job
 from unbraid.readers.json_stream import json_lines
-from unbraid.readers.times import from_epoch
+from unbraid.readers.stamps import from_epoch
 
 
 class _Object(Struct, gc=False, rename="camel"):

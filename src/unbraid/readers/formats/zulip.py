@@ -12,7 +12,7 @@ from unbraid.readers.file import File
 from unbraid.readers.format import Format, Job, in_topic
 from unbraid.readers.json_stream import lists, walk
 from unbraid.readers.markup import from_html
-from unbraid.readers.times import from_epoch
+from unbraid.readers.stamps import from_epoch
 
 _PEOPLE = ("zerver_userprofile", "zerver_userprofile_mirrordummy", "zerver_userprofile_crossrealm")
 _NOTICES = ("Notification Bot", "Welcome Bot", "notification-bot", "welcome-bot")

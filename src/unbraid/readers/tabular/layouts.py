@@ -9,8 +9,8 @@ from typing import Any
 
 from unbraid.errors import UnbraidError
 from unbraid.readers import json_stream, limits
-from unbraid.readers.containers import blaming
 from unbraid.readers.file import File
+from unbraid.readers.streams import blaming
 from unbraid.readers.tabular.columns import is_chat, match_columns, plain
 
 Numbered = tuple[int, dict[Any, Any]]

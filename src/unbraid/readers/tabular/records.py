@@ -9,10 +9,9 @@ import msgspec
 from unbraid.chat import ROW_FIELDS, Message, Row
 from unbraid.errors import UnbraidError
 from unbraid.readers.options import Options
-from unbraid.readers.stamps import split_stamp
+from unbraid.readers.stamps import from_epoch, split_stamp
 from unbraid.readers.tabular.columns import USUAL_NAMES, field_of, match_columns
 from unbraid.readers.tabular.values import TimeColumn, as_id, as_kind, as_link, as_text, is_missing
-from unbraid.readers.times import from_epoch
 
 Record = Mapping[Any, Any]
 

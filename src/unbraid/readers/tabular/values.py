@@ -11,9 +11,15 @@ from typing import Any
 from unbraid.chat import Kind
 from unbraid.readers.calendar import Calendar
 from unbraid.readers.options import DateOrder
-from unbraid.readers.stamps import day_of, decide_order, moment, split_stamp, time_of_day
+from unbraid.readers.stamps import (
+    day_of,
+    decide_order,
+    from_epoch,
+    moment,
+    split_stamp,
+    time_of_day,
+)
 from unbraid.readers.tabular.columns import match_columns
-from unbraid.readers.times import from_epoch
 
 _KINDS: dict[str, Kind] = {"bot": "bot", "system": "system", "service": "system"}
 _NOTHING = frozenset(("", "-", "-1", "nan", "nat", "null", "none", "na", "n/a", "<na>", "\\n"))
