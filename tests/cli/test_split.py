@@ -11,7 +11,7 @@ EXAMPLE = Path(__file__).parents[2] / "examples" / "help-channel.log"
 
 
 def test_the_example_comes_apart_by_who_asked(cli):
-    status, printed, _ = cli("split", EXAMPLE)
+    status, printed, _ = cli("split", EXAMPLE, "--model", "fast", "-o", "-")
     rows = list(map(json.loads, printed.splitlines()))
     assert (status, tuple(rows[0]), len(rows)) == (0, ROW_FIELDS, 44)
     people = {}

@@ -1,11 +1,10 @@
 """`unbraid adapt`"""
 
-from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter, validators
 
-from unbraid.cli.options import Inputs, Reading
+from unbraid.cli.options import Folder, Inputs, Reading
 from unbraid.errors import needs_extra
 from unbraid.loading import DEFAULT_MODEL
 
@@ -14,7 +13,7 @@ def adapt(
     inputs: Inputs,
     /,
     *,
-    output: Annotated[Path, Parameter(alias="-o")],
+    output: Folder,
     model: str = DEFAULT_MODEL,
     steps: Annotated[int | None, Parameter(validator=validators.Number(gt=0))] = None,
     reading: Reading | None = None,

@@ -1,7 +1,9 @@
 """The list of commands, and how their failures reach the user."""
 
+import atexit
 import logging
 import os
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -28,22 +30,35 @@ COMMANDS = {
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run one command. Bad input exits 2 with one line on standard error."""
     app = App(name="unbraid", help="Untangle a group chat.", result_action="return_value")
-    for name, (target, summary) in COMMANDS.items():
-        app.command(f"unbraid.cli.{target}", name=name, help=summary)
+    for place, (name, (target, summary)) in enumerate(COMMANDS.items()):
+        app.command(f"unbraid.cli.{target}", name=name, help=summary, sort_key=place)
     logger = logging.getLogger("unbraid")
     logger.handlers, logger.propagate = [_Notices()], False
     logger.setLevel(logging.INFO)
+    on_terminate = signal.signal(signal.SIGTERM, _unwind)
     try:
         app(arguments, exit_on_error=False, print_error=False)
         sys.stdout.flush()
     except BrokenPipeError:
         # The reader has seen enough, as `head` does. Keep the final flush from failing too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (UnbraidError, CycloptsError, OSError) as error:
+    except CycloptsError as error:
+        command = " ".join(["unbraid", *(error.command_chain or ())])
+        logger.error("%s See `%s --help`.", error, command)
+        sys.exit(2)
+    except (UnbraidError, OSError) as error:
         logger.error("%s", error)
         sys.exit(2)
     except KeyboardInterrupt:
         sys.exit(130)
+    finally:
+        signal.signal(signal.SIGTERM, on_terminate)
+
+
+def _unwind(number: int, _: object) -> None:
+    """Die of the signal only after unwinding, so that no half-written output stays behind."""
+    atexit.register(signal.raise_signal, number)
+    sys.exit(128 + number)
 
 
 class _Notices(logging.Handler):

@@ -1,7 +1,8 @@
 """`unbraid chunks`"""
 
-from unbraid.cli.downstream import JsonlOutput, Linking
-from unbraid.cli.options import Inputs
+from unbraid.cli.downstream import Linking
+from unbraid.cli.options import Inputs, JsonlOutput
+from unbraid.cli.sparing import spare_inputs
 from unbraid.outputs import write_records
 from unbraid.outputs.chunks import MAX_TOKENS, chunks
 
@@ -21,4 +22,5 @@ def write_chunks(
     max_tokens
         A longer conversation is cut between messages, and its question repeated.
     """
+    spare_inputs(inputs, output)
     write_records(chunks((linking or Linking()).rows(inputs), max_tokens), output)

@@ -4,8 +4,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from unbraid.cli.downstream import JsonlOutput, Linking
-from unbraid.cli.options import Inputs
+from unbraid.cli.downstream import Linking
+from unbraid.cli.options import Flag, Inputs, JsonlOutput
+from unbraid.cli.sparing import spare_inputs
 from unbraid.outputs import write_records
 from unbraid.outputs.dialogues import dialogues
 
@@ -16,7 +17,7 @@ def write_dialogues(
     *,
     output: JsonlOutput = None,
     assistant: str | None = None,
-    pseudonymise: Annotated[bool, Parameter(alias="--pseudonymize", negative="")] = False,
+    pseudonymise: Annotated[Flag, Parameter(alias="--pseudonymize")] = False,
     keep: Annotated[tuple[str, ...], Parameter(negative="")] = (),
     linking: Linking | None = None,
 ) -> None:
@@ -31,5 +32,6 @@ def write_dialogues(
     keep
         A word that is not to be replaced though somebody goes by it. May be repeated.
     """
+    spare_inputs(inputs, output)
     rows = (linking or Linking()).rows(inputs)
     write_records(dialogues(rows, assistant, pseudonymise=pseudonymise, keep=keep), output)

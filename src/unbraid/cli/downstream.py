@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Annotated
 
 from cyclopts import Parameter
 
@@ -12,10 +10,6 @@ from unbraid.chat import Row
 from unbraid.cli.options import Inputs, Reading
 from unbraid.cli.progress import with_progress
 from unbraid.loading import DEFAULT_MODEL
-
-JsonlOutput = Annotated[
-    Path | None, Parameter(alias="-o", help="A .jsonl file. By default, standard output.")
-]
 
 
 @Parameter(name="*", negative="")

@@ -9,8 +9,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from unbraid.cli.options import Reading
+from unbraid.cli.options import Flag, Reading
 from unbraid.cli.progress import with_progress
+from unbraid.cli.sparing import spare_inputs
 from unbraid.errors import UnbraidError
 from unbraid.evaluation import compare, load_labelled, predict
 from unbraid.evaluation.labels import select
@@ -18,8 +19,6 @@ from unbraid.evaluation.prediction_files import read_predictions, write_clusters
 from unbraid.files import replacing
 from unbraid.linking import Decoding, link
 from unbraid.loading import DEFAULT_MODEL, load_model
-
-Flag = Annotated[bool, Parameter(negative="")]
 
 
 def evaluate(
@@ -44,7 +43,7 @@ def evaluate(
     labelled
         *.annotation.txt files, their logs or folders of them; or exports.
     model
-        A shipped model's name (by default, fast), or a model's folder.
+        A shipped model's name, or a model's folder. By default, that of split.
     predicted
         Score this instead of a model: rows that split wrote, or a link or cluster file.
         May be repeated.
@@ -67,6 +66,7 @@ def evaluate(
         raise UnbraidError(
             "--predicted runs no model; leave out --model, --decoder and --no-look-ahead"
         )
+    spare_inputs([*labelled, *(predicted or ())], links_to, clusters_to)
     with ExitStack() as outputs:
         drafts = [
             (write, outputs.enter_context(replacing(path)))

@@ -1,4 +1,4 @@
-"""The arguments and flags of every command that reads chats."""
+"""The arguments and flags that several commands share."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -18,6 +18,11 @@ Inputs = Annotated[
         negative_iterable=(),
     ),
 ]
+Flag = Annotated[bool, Parameter(negative="")]
+JsonlOutput = Annotated[
+    Path | None, Parameter(alias="-o", help="A .jsonl file. By default, standard output.")
+]
+Folder = Annotated[Path, Parameter(alias="-o")]
 
 
 @Parameter(name="*", group="Reading")

@@ -9,15 +9,12 @@ from typing import Annotated, Any
 from cyclopts import App, Parameter
 
 from unbraid import pairs
-from unbraid.cli.downstream import JsonlOutput
-from unbraid.cli.options import Inputs, Reading
+from unbraid.cli.options import Flag, Folder, Inputs, JsonlOutput, Reading
+from unbraid.cli.sparing import spare_inputs
 from unbraid.outputs import write_records
 from unbraid.pairs.api import CANDIDATES
 from unbraid.pairs.labels import LARGEST_POST
 from unbraid.pairs.sets import Part, Split, Task
-
-Flag = Annotated[bool, Parameter(negative="")]
-Folder = Annotated[Path, Parameter(alias="-o")]
 
 app = App(name="pairs", help="Classify pairs of messages: same thread, or direct reply.")
 logger = logging.getLogger(__name__)
@@ -162,6 +159,7 @@ def predict(
     questions
         Keep each message's likeliest pair, if it is positive and answers another's question.
     """
+    spare_inputs(inputs, output)
     find = pairs.question_answers if questions else pairs.predict
     source = inputs[0] if len(inputs) == 1 else inputs
     choices = asdict((reading or Reading()).options())

@@ -2,12 +2,10 @@
 
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated
 
-from cyclopts import Parameter
-
-from unbraid.cli.downstream import JsonlOutput, Linking
-from unbraid.cli.options import Inputs
+from unbraid.cli.downstream import Linking
+from unbraid.cli.options import Flag, Inputs, JsonlOutput
+from unbraid.cli.sparing import spare_inputs
 from unbraid.outputs import write_records
 from unbraid.outputs.questions import questions
 
@@ -17,7 +15,7 @@ def write_questions(
     /,
     *,
     output: JsonlOutput = None,
-    unanswered: Annotated[bool, Parameter(negative="")] = False,
+    unanswered: Flag = False,
     older_than: timedelta | None = None,
     ranker: Path | None = None,
     linking: Linking | None = None,
@@ -33,6 +31,7 @@ def write_questions(
     ranker
         A model that `unbraid pairs train` wrote, to order the answers in place of the rules.
     """
+    spare_inputs(inputs, output)
     rank = None
     if ranker:
         from unbraid.pairs import load_model

@@ -1,15 +1,12 @@
-"""`unbraid read`."""
+"""`unbraid read`"""
 
 from dataclasses import replace
-from pathlib import Path
-from typing import Annotated
-
-from cyclopts import Parameter
 
 from unbraid.chat import MESSAGE_FIELDS, Message, Row
-from unbraid.cli.options import Inputs, Reading
+from unbraid.cli.options import Inputs, JsonlOutput, Reading
 from unbraid.cli.progress import with_progress
-from unbraid.outputs.targets import write_records
+from unbraid.cli.sparing import spare_inputs
+from unbraid.outputs import write_records
 from unbraid.readers import read_with
 
 
@@ -17,16 +14,11 @@ def read(
     inputs: Inputs,
     /,
     *,
-    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    output: JsonlOutput = None,
     reading: Reading | None = None,
 ) -> None:
-    """Write the messages of any chat as JSON Lines, without linking them.
-
-    Parameters
-    ----------
-    output
-        A .jsonl file to write, in place of standard output.
-    """
+    """Write the messages of any chat as JSON Lines, without linking them."""
+    spare_inputs(inputs, output)
     options = replace((reading or Reading()).options(), topics_apart=False)
     write_records(with_progress(map(_unlinked, read_with(inputs, options))), output)
 

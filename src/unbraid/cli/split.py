@@ -7,8 +7,9 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from unbraid.api import split_rows
-from unbraid.cli.options import Inputs, Reading
+from unbraid.cli.options import Flag, Inputs, Reading
 from unbraid.cli.progress import with_progress
+from unbraid.cli.sparing import spare_inputs
 from unbraid.errors import UnbraidError
 from unbraid.loading import DEFAULT_MODEL
 from unbraid.outputs import write_rows
@@ -21,11 +22,11 @@ def split(
     *,
     output: Annotated[Path | None, Parameter(alias="-o")] = None,
     model: str = DEFAULT_MODEL,
-    ignore_native: Annotated[bool, Parameter(negative="")] = False,
+    ignore_native: Flag = False,
     look_ahead: bool = True,
     jobs: int | None = None,
     scheduler: str | None = None,
-    partitioned: Annotated[bool, Parameter(negative="")] = False,
+    partitioned: Flag = False,
     reading: Reading | None = None,
 ) -> None:
     """Find what each message replies to and which conversation it belongs to.
@@ -47,6 +48,7 @@ def split(
     partitioned
         Make the output a folder of Parquet files, which workers write themselves where they can.
     """
+    spare_inputs(inputs, output)
     options, workers = (reading or Reading()).options(), Workers(jobs, scheduler)
     if not partitioned:
         rows = split_rows(inputs, options, model, workers, ignore_native, look_ahead)

@@ -1,10 +1,8 @@
 """`unbraid train`"""
 
 from pathlib import Path
-from typing import Annotated
 
-from cyclopts import Parameter
-
+from unbraid.cli.options import Folder
 from unbraid.errors import needs_extra
 
 
@@ -12,7 +10,7 @@ def train(
     recipe: Path,
     /,
     *,
-    output: Annotated[Path, Parameter(alias="-o")],
+    output: Folder,
     work: Path | None = None,
     seed: int | None = None,
     device: str | None = None,

@@ -1,9 +1,9 @@
 """A corpus folder that ConvoKit loads: `convokit.Corpus("chat.convokit")`."""
 
 import json
-from calendar import timegm
 from collections.abc import Iterable, Iterator
 from functools import cache
+from math import floor
 from pathlib import Path
 from urllib.parse import quote
 
@@ -39,7 +39,7 @@ def write_convokit(rows: Iterable[Row], folder: Path) -> None:
                 "conversation_id": prefix + row.conversation_id,
                 "reply-to": None if row.parent_id is None else prefix + row.parent_id,
                 "speaker": speaker,
-                "timestamp": _seconds(row),
+                "timestamp": floor(row.seconds) if row.time else None,
                 "text": row.text,
                 "meta": {
                     "kind": row.kind,
@@ -60,8 +60,3 @@ def write_convokit(rows: Iterable[Row], folder: Path) -> None:
 def is_corpus(path: Path) -> bool:
     """Whether `path` is a folder that holds nothing but what `write_convokit` writes."""
     return path.is_dir() and {file.name for file in path.iterdir()} <= _FILES
-
-
-def _seconds(row: Row) -> int | None:
-    """Unix time, reading a time with no offset as UTC so that every machine agrees."""
-    return timegm(row.time.utctimetuple()) if row.time else None

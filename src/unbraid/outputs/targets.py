@@ -49,7 +49,7 @@ def write_records(records: Iterable[object], target: Path | None) -> None:
 
 
 def _write(records: Iterable[T], target: Path | None, writers: Mapping[str, Writer[T]]) -> None:
-    if target is None:
+    if target is None or target == Path("-"):
         write_jsonl(records, sys.stdout.buffer)
         return
     writer = writers.get(target.suffix.lower())

@@ -42,7 +42,7 @@ class PairModel:
             return self.network.eval().probabilities(self.task, messages, first, second)
 
     def rank(self, question: Message, answers: Sequence[Message]) -> list[float]:
-        """The probability of each answer. This is a ranker for `unbraid.questions`."""
+        """The probability of each answer. This is a ranker for `Result.qa`."""
         if isinstance(self.network.recipe, Context):
             raise UnbraidError("a context model needs the whole chat; rank with another pair model")
         messages = list(map(without_native, [question, *answers]))
