@@ -71,6 +71,11 @@ BAD = {
     "binary.log": (bytes(range(256)) * 9, "is binary"),
     "chat.pickle": (pickle.dumps([{"text": "hi"}]), "is binary"),
     "prose.txt": ("Dear Odile,\nthe kiln is hot.\n", "no known chat format"),
+    "named.txt": ("2024-03-16 09:00:00 Odile: hot?\n", "no known chat format"),
+    "discord.txt": (
+        "====\nGuild: Kiln\n====\n\n[3/16/2024 9:05 PM] odile\nso: hi\n",
+        "format JSON",
+    ),
     "feed.xml": ("<feed>\n<entry>hi</entry>\n</feed>\n", "no known chat format"),
     "messages.html": ('<!DOCTYPE html><div class="page_wrap">', "Machine-readable JSON"),
     "html.zip": (zipped({"a.html": "<html>", "a.css": "a {}"}), "HTML export"),

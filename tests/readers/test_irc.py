@@ -38,7 +38,9 @@ LOGS = {
 
 
 @pytest.mark.parametrize("client", LOGS)
-@pytest.mark.parametrize("encoding, newline", [("utf-8", "\n"), ("utf-16", "\r\n")])
+@pytest.mark.parametrize(
+    "encoding, newline", [("utf-8", "\n"), ("utf-16", "\r\n"), ("utf-32", "\n")]
+)
 def test_each_client_gives_the_same_speech(write, client, encoding, newline):
     path = write("kiln.log", LOGS[client].replace("\n", newline).encode(encoding))
     said = [each for each in read(path) if each.kind != "system"]
@@ -80,6 +82,11 @@ def test_only_a_large_step_back_wraps_the_clock(write, fields, stamps, minutes):
 def test_a_person_stays_the_same_across_renames(write, fields):
     log = "<Odile> a\n=== Odile is now known as od\n=== od is now known as o2\n<O2> b\n<wren> c\n"
     assert fields(write("a.log", log), "person") == ["odile", None, None, "odile", "wren"]
+
+
+def test_a_log_copied_from_a_page(write, fields):
+    log = "[09:00] <odile> too hot\n[09:01] * wren waves\n".replace(" ", "\xa0")
+    assert fields(write("a.log", log), "author text") == [("odile", "too hot"), ("wren", "waves")]
 
 
 def test_only_line_feeds_end_a_line(write, fields):

@@ -34,6 +34,15 @@ def test_slack_markup_blocks_and_history(write, tmp_path, fields, notices):
     assert "1 edits" in notices.text
 
 
+def test_a_page_of_slacks_api(write, fields):
+    root = {"type": "message", "user": "U1", "ts": f"{T}.1", "text": "hot?"}
+    reply = root | {"ts": f"{T}.2", "thread_ts": root["ts"], "text": "<@U1> &amp; dry"}
+    assert fields(write("kiln.json", {"ok": True, "messages": [reply, root]}), "text thread") == [
+        ("hot?", root["ts"]),
+        ("@U1 & dry", root["ts"]),
+    ]
+
+
 def test_slack_workspaces_stay_apart(write, tmp_path, fields):
     for number in (1, 2):
         write(f"{number}/channels.json", [{"id": f"C{number}", "name": "general"}])
@@ -60,6 +69,13 @@ def test_discord_parts_references_and_mentions(write, tmp_path, fields):
         ("kiln", "2", "yes", "1", ()),
         ("kiln", "3", "news", None, ()),
     ]
+
+
+def test_discord_replies_survive_any_order_of_keys(write, fields):
+    post = {"id": "2", "timestamp": "2024-03-16T09:00:00Z", "author": {"id": "9"}}
+    post |= {"reference": {"messageId": "1", "channelId": "7"}}
+    export = {"messages": [post], "channel": {"id": "7"}, "guild": {}}
+    assert fields(write("a.json", export), "reply_to") == ["1"]
 
 
 def test_discord_csv_of_2018(write, fields):

@@ -72,6 +72,10 @@ def test_quotes_are_text_in_a_tsv_that_does_not_quote(write, fields):
         ("16.03.2024 21.00", "2024-03-16T21:00:00"),
         ("3/16/24 9:00 pm", "2024-03-16T21:00:00"),
         ("2024年3月16日 下午9:00", "2024-03-16T21:00:00"),
+        ("2024-03-16 9:00 PM EST", "2024-03-16T21:00:00"),
+        ("Sat Mar 16 2024 21:00:00 GMT+0100 (CET)", "2024-03-16T21:00:00+01:00"),
+        ("20240316210000", "2024-03-16T21:00:00"),
+        ("20240316", "2024-03-16T00:00:00"),
         ("45367.875", "2024-03-16T21:00:00"),
         ("21:00", None),
         ("", None),
@@ -116,6 +120,31 @@ def test_json_layouts(write, fields, layout):
         (str(BIG), "odile", "5", "a\ufffd", None, str(BIG)),
         (str(BIG + 1), "wren", "wren", "", str(BIG), str(BIG)),
     ]
+
+
+@pytest.mark.parametrize("layout", [pd.DataFrame.to_json, lambda frame: frame.to_dict("list")])
+def test_json_by_column(write, fields, layout):
+    frame = pd.DataFrame({"user": ["odile", "wren"], "text": ["hot?", "yes"]})
+    assert fields(write("a.json", layout(frame)), "author text") == [
+        ("odile", "hot?"),
+        ("wren", "yes"),
+    ]
+
+
+def test_a_count_that_passes_through_a_date_stays_a_count(fields):
+    times = fields([{"ts": count, "text": "a"} for count in (20240100, 20240101)], "seconds")
+    assert times == [20240100, 20240101]
+
+
+def test_a_table_may_be_named_by_its_layout(write, fields):
+    assert fields(write("a.txt", "text\nhi\n"), "text", format="CSV") == ["hi"]
+
+
+def test_a_total_under_our_own_rows_is_no_row(tmp_path):
+    write_rows([Row("a", "1", conversation_id="1")], path := tmp_path / "rows.csv")
+    path.write_bytes(path.read_bytes() + b"Total,,,,,,,,,,1.0,\n")
+    with pytest.raises(UnbraidError, match="line 3: has no id"):
+        list(read(path))
 
 
 def test_frames_and_parquet_keep_ids_and_zones(tmp_path, fields):

@@ -18,6 +18,7 @@ from unbraid import UnbraidError, read
         "2024. 3. 16. 오후 9:05 - ",
         "[2024-03-16 21:05:00] ",
         "16-03-24 21:05:00: ",
+        "3/16/24, 9:05:00 PM: ",
     ],
 )
 def test_locales(write, fields, header):

@@ -11,7 +11,7 @@ from typing import IO
 from unbraid.readers import limits
 
 HEAD_BYTES = 2**18
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _JSON_OPENING = re.compile(r'\{\s*["}]|\[\s*([][{]\s*([][{}"]|$)|$)')
 _JSON_KEY = re.compile(r'"([^"\\\n]{1,60})" ?:')
 _EXTENSIONS = re.compile(

@@ -33,6 +33,7 @@ _TIME_OF_DAY = re.compile(
 _IN_STAMP = re.compile(
     r"(?<![\d:])\d\d?:\d\d[\d:.]*[^\d+-]*(?:[+-]\d\d?:?(?:\d\d)?)?|(?<=\s)\d\d?\.\d\d(\.\d\d)?\D*$"
 )
+_ZONE_NAME = re.compile(r"\b(?!GMT)[A-Z]{1,3}T\b")  # Such as EST, which several zones share.
 _WORD = re.compile(r"[^\W\d]+")
 _UTC_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -65,7 +66,7 @@ def time_of_day(text: str) -> time:
     if not (match := _TIME_OF_DAY.fullmatch(text)):
         raise ValueError(f"{text} is not a time of day")
     before, hours, minutes, seconds, fraction, after, offset = match.groups("")
-    hour, mark = int(hours), "".join(_WORD.findall(before + after)).lower()
+    hour, mark = int(hours), "".join(_WORD.findall(before + _ZONE_NAME.sub("", after))).lower()
     zone = None
     if offset or mark.endswith(("z", "utc", "gmt")):
         mark = mark.removesuffix("z").removesuffix("utc").removesuffix("gmt")

@@ -81,7 +81,7 @@ def parse(job: Job) -> Iterator[Message]:
 def _answered(reference: _Reference | None, channel: _Channel) -> str | None:
     if not reference or not reference.message_id or reference.type in ("Forward", 1):
         return None
-    is_elsewhere = reference.channel_id and str(reference.channel_id) != str(channel.id)
+    is_elsewhere = channel.id and str(reference.channel_id or channel.id) != str(channel.id)
     return None if is_elsewhere else str(reference.message_id)
 
 

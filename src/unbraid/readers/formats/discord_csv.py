@@ -11,7 +11,7 @@ from unbraid.readers.file import File
 from unbraid.readers.format import Format, Job
 from unbraid.readers.formats.table import messages_of, table_of
 
-_HEADER = re.compile(r'^("?AuthorID"?.)?"?Author"?."?Date"?."?Content"?."?Attachments', re.I | re.M)
+_HEADER = re.compile(r'^[" ]*(Author ?ID\W+)?Author\W+Date\W+Content\W+Attachments', re.I | re.M)
 _PART = re.compile(r" \[part (\d+)\]$")
 _DISCRIMINATOR = re.compile(r"#\d{4}$")
 _SYSTEM = re.compile(

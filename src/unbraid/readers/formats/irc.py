@@ -45,7 +45,7 @@ _BOT = re.compile(r"(ubott?u|ubot|FloodBot\w?|.+[-_]bot|.*[a-z]Bot|ChanServ)\d*_
 
 def recognises(file: File) -> bool:
     """Most opening lines are stamped or signed as IRC's are, and some are IRC's beyond doubt."""
-    lines = list(islice(filter(str.strip, _STYLE.sub("", file.head).split("\n")), 50))
+    lines = list(islice(filter(str.strip, _plain(file.head).split("\n")), 50))
     plausible = certain = 0
     for number, line in enumerate(lines):
         match = _LINE.match(line)
@@ -70,8 +70,13 @@ def parse(job: Job) -> Iterator[Message]:
         yield from _Log(path.channel, people, calendar).parse(file, name)
 
 
+def _plain(text: str) -> str:
+    """Without colours, and without the no-break spaces of a log that was copied from a page."""
+    return _STYLE.sub("", text).replace("\xa0", " ")
+
+
 def _date_order(file: File, options: Options) -> DateOrder:
-    matches = (_LINE.match(_STYLE.sub("", line)) for line in file.lines())
+    matches = (_LINE.match(_plain(line)) for line in file.lines())
     days = (match[2] for match in matches if match and match[2])
     return options.date_order or decide_order(days, file.name)
 
@@ -108,7 +113,7 @@ class _Log:
         continued: list[str] = []
         for number, line in enumerate(file.lines()):
             if not line.isprintable():
-                line = _STYLE.sub("", line)
+                line = _plain(line)
             match = _LINE.match(line)
             assert match
             stamp, date, dial, half, nick = match.groups()

@@ -14,9 +14,11 @@ _JSON = (
     *("mattermost", "youtube", "reddit", "convokit"),
 )
 _TEXT = ("rows", "elsner", "irc", "whatsapp", "discord-csv")
+_TABLES = ("csv", "tsv", "json", "jsonl", "parquet", "xlsx")  # What people call `table`.
 NAMES = tuple(sorted({*_JSON, *_TEXT, "table"}))
 
 _HTML = re.compile(r"(<\?xml[^>]*>\s*|<!--.*?-->\s*)?<(!doctype html|html)[\s>]", re.I | re.S)
+_DISCORD_TEXT = re.compile(r"=+\s+Guild: ")
 _CONTROLS = re.compile(r"[\x00\x05-\x08\x0e\x10\x12-\x15\x17-\x1a\ufffd]")
 _EXPORT_AS_JSON = {
     "page_wrap": 'in Telegram Desktop, export again with the format "Machine-readable JSON"',
@@ -38,7 +40,7 @@ def recognise(file: File, options: Options) -> str | None:
     if not file.head or is_html(file):
         return None
     if forced := options.format:
-        forced = forced.lower()
+        forced = "table" if forced.lower() in _TABLES else forced.lower()
         recognises = load(forced).recognises
         if file.named or (forced != "table" and recognises(file)):
             return forced
@@ -63,6 +65,8 @@ def unrecognised(file: File) -> UnbraidError:
         remedies = (remedy for sign, remedy in _EXPORT_AS_JSON.items() if sign in file.head)
         remedy = next(remedies, "export the chat again, and choose JSON, CSV or text as the format")
         cause = f"is an HTML export, which cannot be read; {remedy}"
+    elif _DISCORD_TEXT.match(file.head):
+        cause = f"is a text export, which cannot be read; {_EXPORT_AS_JSON['chatlog__']}"
     elif file.magic.startswith(b"\xd0\xcf\x11\xe0"):
         cause = "is an old or encrypted Office file; save it as plain .xlsx or as CSV"
     elif _CONTROLS.search(file.head) or file.magic.startswith(b"\x80"):

@@ -1,4 +1,4 @@
-"""Slack's workspace export: a folder for each channel, with a file for each day."""
+"""Slack's workspace export, with a folder a channel and a file a day; or a page of its API."""
 
 import re
 from collections.abc import Iterator
@@ -63,7 +63,7 @@ class _Post(Struct, gc=False):
 
 
 def recognises(file: File) -> bool:
-    if not file.head.startswith("["):
+    if not file.head.startswith("[") and not file.json_keys >= {"ok", "messages"}:
         return False
     if file.path.name in _LISTS and not file.named:
         return bool(_ID.search(file.head))
@@ -82,7 +82,7 @@ def parse(job: Job) -> Iterator[Message]:
         folder = file.path.parent if is_day and file.path.parent.name else file.path
         name = file.stem if folder is file.path else folder.name
         channel = job.channels.of(workspace.channel_ids.get(folder, name), name)
-        for post in records(file, _Post):
+        for post in records(file, _Post, "messages"):
             if post.subtype in _NOT_MESSAGES or post.type != "message" or not post.ts:
                 job.skipped[_NOT_MESSAGES.get(post.subtype or "", "unknown")] += 1
             else:

@@ -19,7 +19,9 @@ _HEADER = re.compile(
     r"""~(?P<bracket>\[)?~
     (?P<day>\d{1,4}~[./-]\ ?\d\d?~[./-]\ ?\d{1,4})
     (?P<clock>[^\d\]:-]{1,14}\d\d?[:.]\d\d(?:[:.]\d\d)?[^\d\]:\u2013-]{,12}?)
-    (?(bracket)\]\s?|(?:\s[\u2013-]|(?P<colon>:))\s)""".replace("~", f"[{_MARKS}]*"),
+    (?(bracket)\]\s?|(?:\s[\u2013-]
+      |(?:(?<=\d)|(?<=[\s\d][AaPp][Mm])|(?<=m\.))(?P<colon>:))\s)  # not a colon after a name
+    """.replace("~", f"[{_MARKS}]*"),
     re.VERBOSE,
 )
 _PLAIN_NAME = str.maketrans("\xa0\u202f\u2009\u2011", "   -", _MARKS)
@@ -30,11 +32,12 @@ _TITLE = re.compile(r"^(WhatsApp[ -]Chat( -| with| mit)|Chat de WhatsApp con) ",
 
 
 def recognises(file: File) -> bool:
-    """Some opening line is a header, with a name or a notice after it."""
-    headers = filter(None, map(_HEADER.match, file.head.split("\n", 10)[:10]))
-    if not (first := next(headers, None)):
+    """Some opening line is a header, and some header has a name or a notice after it."""
+    lines = file.head.split("\n")
+    if not any(map(_HEADER.match, lines[:10])):
         return False
-    return ": " in file.head[first.end() :] or bool(ENCRYPTION.search(file.head))
+    entries = (line[header.end() :] for line in lines if (header := _HEADER.match(line)))
+    return any(": " in entry or ENCRYPTION.search(entry) for entry in entries)
 
 
 def parse(job: Job) -> Iterator[Message]:

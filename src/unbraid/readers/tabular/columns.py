@@ -12,10 +12,10 @@ USUAL_NAMES = {
     "text": "text content body message msg messagetext messagebody messagecontent bodycontent "
     "comment commenttext utterance chat line",
     "author": "author authorname displayname sendername senderfullname username user sender from "
-    "fromname speaker nick nickname authorusername screenname name who person",
+    "fromname speaker nick nickname authorusername screenname creator name who person",
     "author_id": "authorid userid senderid fromid speakerid",
     "time": "timestamp datetime ts createdat created sentat datesent time sent postedat "
-    "createddatetime createdutc createdtime timestampms epoch unixtime when date",
+    "createddatetime createddate createdutc createdtime timestampms epoch unixtime when date",
     "date": "date day",
     "id": "id messageid msgid commentid utteranceid postid eventid uuid",
     "reply_to": "replyto replytoid replytomessageid replytomsgid inreplyto inreplytoid parentid "

@@ -25,6 +25,7 @@ _LIST_KEYS = (
     "results",
     "comments",
     "chat",
+    "conversation",
     "posts",
 )
 _TITLE_ROWS = 30
@@ -46,7 +47,7 @@ def numbered_records(
         case "json":
             is_message = is_chat(json_stream.first_object(file) or (), overrides)
             keys = () if is_message else _LIST_KEYS
-            return enumerate(json_stream.records(file, dict[str, Any], *keys), 1)
+            return enumerate(_by_row(json_stream.records(file, dict[str, Any], *keys)), 1)
         case "parquet":
             return enumerate(_parquet_records(file), 1)
         case "xlsx":
@@ -69,6 +70,21 @@ def header_of(file: File, overrides: Mapping[str, str]) -> Sequence[Any]:
             return _csv_header(file, overrides)[1]
         case _:
             return next((list(record) for _, record in numbered_records(file, overrides)), [])
+
+
+def _by_row(records: Iterator[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """Dataframes write JSON by column: `{"text": {"0": "hi"}}` or `{"text": ["hi"]}`."""
+    for first in islice(records, 1):
+        columns = [
+            dict(enumerate(each)) if isinstance(each, list) else each for each in first.values()
+        ]
+        rows = columns[0].keys() if columns and isinstance(columns[0], dict) else None
+        if rows and all(isinstance(each, dict) and each.keys() == rows for each in columns):
+            for row in rows:
+                yield {name: each[row] for name, each in zip(first, columns, strict=True)}
+        else:
+            yield first
+    yield from records
 
 
 def _fit(header: Iterable[Any], overrides: Mapping[str, str]) -> int:

@@ -130,6 +130,8 @@ def to_row(record: Row | Record, place: str) -> Row:
     if not is_row(record):
         raise UnbraidError(f"{place}: lacks fields that the first row has; split the chat again")
     fields = {name: record[name] for name in ROW_FIELDS if not is_missing(record[name])}
+    if not fields.keys() >= {"id", "conversation_id"}:
+        raise UnbraidError(f"{place}: has no id or no conversation_id; remove it, or split again")
     try:
         return msgspec.convert(fields, Row, strict=False)
     except ValueError as error:

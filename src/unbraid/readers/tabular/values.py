@@ -25,6 +25,7 @@ _KINDS: dict[str, Kind] = {"bot": "bot", "system": "system", "service": "system"
 _NOTHING = frozenset(("", "-", "-1", "nan", "nat", "null", "none", "na", "n/a", "<na>", "\\n"))
 _ROUNDED = re.compile(r"\d[.,]\d+[eE]\+(1[5-9]|[2-9]\d)")
 _NUMBER = re.compile(r"-?\d+([.,]\d+)?([eE]\+?\d+)?")
+_COMPACT = re.compile(r"20\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(\d{6})?")
 _LONGEST_STAMP = 100
 _SPREADSHEET_DAYS = range(25569, 73051)  # 1970 to 2099
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
@@ -88,7 +89,7 @@ class TimeColumn:
         counts_days: bool = False,
     ) -> None:
         self._column, self._order, self._place = column, order, place
-        self._counts_days = counts_days
+        self._counts_days, self._spells_dates = counts_days, True
         self._calendar = Calendar()
 
     def read(self, value: Any) -> datetime | float | None:
@@ -113,6 +114,10 @@ class TimeColumn:
         return self._read_text(str(value))
 
     def _read_number(self, number: float) -> datetime:
+        """A column's numbers are epochs, from the first that is no day count or `20240316`."""
+        self._spells_dates = self._spells_dates and bool(_COMPACT.fullmatch(str(number)))
+        if self._spells_dates:
+            return datetime.strptime(str(number).ljust(14, "0"), "%Y%m%d%H%M%S")
         self._counts_days = self._counts_days and int(number) in _SPREADSHEET_DAYS
         if self._counts_days:
             return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86400))
