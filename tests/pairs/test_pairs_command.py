@@ -65,14 +65,16 @@ def test_a_model_ranks_answers_as_it_scores_pairs(model, export):
     assert pairs.load_model(model).rank(chat[0], chat[1:]) == pytest.approx(scored)
 
 
-def test_mistakes_exit_2_with_one_line(cli, capfd, model, export, tmp_path):
+def test_mistakes_exit_2_with_one_line(cli, capfd, model, export, tmp_path, tiny_encoder):
     pairs.build(export(), "same-thread").save(tmp_path / "threads")
     capfd.readouterr()
+    train = ["train", tmp_path / "threads", "--model", "aoa", "--encoder", tiny_encoder]
     for arguments, cause in [
         (["eval", model, tmp_path / "threads"], "trained for direct-reply"),
         (["eval", tmp_path / "threads", tmp_path / "threads"], "is not a pair model"),
         (["train", model, "--model", "aoa", "-o", tmp_path / "new"], "is not a pair set"),
-        (["train", tmp_path / "threads", "--model", "aoa", "-o", tmp_path], "is not a pair model"),
+        ([*train, "-o", tmp_path], "is not a pair model"),
+        ([*train, "-o", tmp_path / "new", "--device", "gpu"], "is not a device"),
     ]:
         status, out, error = cli("pairs", *arguments)
         assert (status, out, error.count("\n")) == (2, "", 1) and cause in error

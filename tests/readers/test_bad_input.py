@@ -110,6 +110,8 @@ def test_bad_input_gets_one_line_and_spares_the_output(write, cli, name):
 
 def test_a_missing_path_and_an_unknown_format(write, cli):
     assert "no such file" in cli("read", "missing.log")[2]
+    with pytest.raises(UnbraidError, match="no such file"):
+        list(read("<a> a chat in place of its path\n" * 500))
     assert "use one of" in cli("read", write("a.jsonl", LINE), "--format", "fax")[2]
 
 

@@ -19,6 +19,9 @@ class Conversation(msgspec.Struct, gc=False):
     def __iter__(self) -> Iterator[Row]:
         return iter(self.rows)
 
+    def __getitem__(self, place: int) -> Row:
+        return self.rows[place]
+
     def __len__(self) -> int:
         return len(self.rows)
 

@@ -52,6 +52,9 @@ class Message(msgspec.Struct, gc=False):
             return math.nan if self.clock is None else self.clock
         return (self.time - (_UTC_EPOCH if self.time.tzinfo else _EPOCH)).total_seconds()
 
+    def keys(self) -> tuple[str, ...]:
+        return self.FIELDS
+
     def __getitem__(self, field: str) -> Any:
         if field not in self.FIELDS:
             raise KeyError(field)

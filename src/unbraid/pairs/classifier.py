@@ -70,8 +70,14 @@ class PairModel:
             network.load_state_dict(weights)
         except (KeyError, RuntimeError) as error:
             raise UnbraidError(f"{folder}: its recipe and weights differ; copy it again") from error
-        return cls(network.to(default_device()), manifest.task, manifest.threshold)
+        return cls(network.to(usable_device()), manifest.task, manifest.threshold)
 
 
-def default_device() -> str:
-    return "cuda" if torch.cuda.is_available() else "cpu"
+def usable_device(name: str | None = None) -> torch.device:
+    """By default, a GPU if there is one."""
+    try:
+        return torch.empty(
+            0, device=name or ("cuda" if torch.cuda.is_available() else "cpu")
+        ).device
+    except (AssertionError, RuntimeError) as error:
+        raise UnbraidError(f"{name}: is not a device that PyTorch has here; try cpu") from error

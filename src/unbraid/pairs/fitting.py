@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from unbraid.pairs.classifier import PairModel, default_device
+from unbraid.pairs.classifier import PairModel, usable_device
 from unbraid.pairs.models import PairNetwork, network_for
 from unbraid.pairs.recipe import Recipe
 from unbraid.pairs.scores import PairScores, best_threshold
@@ -20,7 +20,7 @@ from unbraid.training.optimisation import Figures, optimise
 def fit(pair_set: PairSet, recipe: Recipe, work: Path, device: str | None = None) -> PairModel:
     """Train, or resume from the checkpoint that the same pairs and recipe left under `work`."""
     torch.manual_seed(recipe.seed)
-    network = network_for(recipe).untrained(recipe, pair_set).to(device or default_device())
+    network = network_for(recipe).untrained(recipe, pair_set).to(usable_device(device))
     model, progress = PairModel(network, pair_set.task, 0.5), _Progress(network)
     course, pairs = network.course(pair_set), pair_set.validation
 

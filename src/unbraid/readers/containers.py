@@ -42,9 +42,9 @@ def _outermost(place: Place, resources: ExitStack) -> Iterator[File]:
         yield _spooled(place, name if isinstance(name, str) and name else "input", resources)
     elif os.fspath(place) == "-":
         yield _spooled(sys.stdin.buffer, "stdin", resources)
-    elif not os.fspath(place) or not (path := Path(place)).exists():
-        raise UnbraidError(f"{place}: no such file or folder; check the path")
-    elif path.is_dir():
+    elif not os.path.exists(place):  # noqa: PTH110 (Path takes "" for ".", and raises on long text)
+        raise UnbraidError(f"{str(place)[:300]}: no such file or folder; check the path")
+    elif (path := Path(place)).is_dir():
         for inner in sorted(path.rglob("*")):
             if inner.is_file() and not _is_litter(inner.relative_to(path).as_posix()):
                 yield _on_disk(inner, named=False)
