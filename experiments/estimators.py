@@ -6,7 +6,8 @@ python experiments/estimators.py [--start START] [--split dev] [TRIAL ...]
 import argparse
 
 import numpy as np
-from study import SEEDS, Run, logs, mean_and_spread, print_table
+from study import SEEDS, Run, logs
+from tables import mean_and_spread, print_table
 
 from unbraid.evaluation import paired_bootstrap
 

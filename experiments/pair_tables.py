@@ -1,4 +1,4 @@
-"""The tables of docs/pairs.md, in Markdown: `python experiments/pair_tables.py NAME...`"""
+"""The tables of docs/pairs-results.md: `python experiments/pair_tables.py [NAME...]`"""
 
 import sys
 from collections.abc import Callable, Iterable
@@ -6,6 +6,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 from pair_runs import ALL, BERT_MODELS, CAP, WORD_MODELS, Run, run
+from tables import print_table
 
 SUBREDDITS = ["College", "GradSchool", "AskAcademia"]
 UNCAPPED = (ALL, ALL, CAP[2])  # Scored on the same test pairs as the capped models.
@@ -138,10 +139,8 @@ _TABLES = (direct_reply, same_thread, leak, encoders, heuristic, learning_curve,
 TABLES: dict[str, Callable[[], Rows]] = {each.__name__.replace("_", "-"): each for each in _TABLES}
 
 if __name__ == "__main__":
-    if not sys.argv[1:] or not set(sys.argv[1:]) <= set(TABLES):
+    if not set(sys.argv[1:]) <= set(TABLES):
         sys.exit(f"{__doc__}\nThe names are {', '.join(TABLES)}.")
-    for name in sys.argv[1:]:
+    for name in sys.argv[1:] or TABLES:
         header, *rows = TABLES[name]()
-        for row in (header, ["---"] * len(header), *rows):
-            print(f"| {' | '.join(row)} |")
-        print()
+        print_table(header, rows)

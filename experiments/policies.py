@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 import numpy as np
-from study import SEEDS, Run, print_table
+from study import SEEDS, Run
+from tables import print_table
 
 COLUMNS = {
     "vi": "VI",

@@ -2,7 +2,8 @@
 
 import numpy as np
 from matplotlib.figure import Figure
-from study import PLOTS, SEEDS, Run, logs, mean_and_spread, print_table
+from study import PLOTS, SEEDS, Run, logs
+from tables import mean_and_spread, print_table
 
 from unbraid.evaluation import LabelledLog
 from unbraid.metrics.counts import f1, ratio
@@ -40,7 +41,7 @@ def plot() -> None:
     figure = Figure(figsize=(10, 3.4), layout="constrained")
     left, right = figure.subplots(1, 2)
     found = np.concatenate([gold_depths(log, DEEPEST) for log in logs("train", "dev", "test")])
-    left.bar(np.arange(DEEPEST + 1), np.bincount(found))
+    left.bar(np.arange(DEEPEST + 1), np.bincount(found, minlength=DEEPEST + 1))
     left.set(title="Figure 4: labelled messages by depth", xlabel=f"depth ({DEEPEST}: or more)")
     for trial in (None, "micro", "macro"):
         each = [link_f1_by_depth(Run("network", seed, trial)) for seed in SEEDS]

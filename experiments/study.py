@@ -6,7 +6,6 @@ Everything is kept under runs/paper, so a script picks up where it or another le
 import hashlib
 import json
 import tomllib
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -119,16 +118,3 @@ def _predict(log: LabelledLog, policy: Policy, model: Model) -> dict[Decoding, l
         decoding: parent_indexes(Decoder(window, decoding).decode(log.messages, probabilities))
         for decoding in get_args(Decoding)
     }
-
-
-def mean_and_spread(values: Sequence[float]) -> str:
-    """The spread is the standard deviation over seeds."""
-    spread = f" ± {np.std(values, ddof=1):.1f}" if len(values) > 1 else ""
-    return f"{np.mean(values):.1f}{spread}"
-
-
-def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """Markdown, each row as soon as it is known."""
-    print(f"\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
-    for row in rows:
-        print(f"| {' | '.join(row)} |", flush=True)

@@ -2,6 +2,7 @@
 
 import random
 from datetime import datetime, timedelta
+from pathlib import Path
 
 from unbraid import Message
 
@@ -49,6 +50,6 @@ def write_annotated(stem, count, seed=0):
     messages, parents = chat(count, seed)
     stem.parent.mkdir(parents=True, exist_ok=True)
     lines = (f"[{each.time:%H:%M}] <{each.author}> {each.text}\n" for each in messages)
-    stem.with_suffix(".ascii.txt").write_text("".join(lines))
+    Path(f"{stem}.ascii.txt").write_text("".join(lines))
     links = (f"{parent} {child} -\n" for child, parent in enumerate(parents))
-    stem.with_suffix(".annotation.txt").write_text("".join(links))
+    Path(f"{stem}.annotation.txt").write_text("".join(links))

@@ -27,17 +27,21 @@ COMMANDS = {
 }
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
-    """Run one command. Bad input exits 2 with one line on standard error."""
+def commands() -> App:
     app = App(name="unbraid", help="Untangle a group chat.", result_action="return_value")
     for place, (name, (target, summary)) in enumerate(COMMANDS.items()):
         app.command(f"unbraid.cli.{target}", name=name, help=summary, sort_key=place)
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run one command. Bad input exits 2 with one line on standard error."""
     logger = logging.getLogger("unbraid")
     logger.handlers, logger.propagate = [_Notices()], False
     logger.setLevel(logging.INFO)
     on_terminate = signal.signal(signal.SIGTERM, _unwind)
     try:
-        app(arguments, exit_on_error=False, print_error=False)
+        commands()(arguments, exit_on_error=False, print_error=False)
         sys.stdout.flush()
     except BrokenPipeError:
         # The reader has seen enough, as `head` does. Keep the final flush from failing too.
