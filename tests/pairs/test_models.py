@@ -71,7 +71,7 @@ def test_padding_never_changes_a_score(name, untrained, replies):
 def test_independent_encoders_each_read_one_message(name, untrained, replies):
     shared, independent = (untrained(name, independent=each) for each in (False, True))
     assert (len(shared.network.encoders), len(independent.network.encoders)) == (1, 2)
-    independent.network.course(replies).step(0, None)
+    independent.network.course(replies).step_at(0)(None)
     first, second = (next(each.parameters()).grad for each in independent.network.encoders)
     assert first.any() and second.any() and not torch.equal(first, second)
 
@@ -96,7 +96,7 @@ def test_a_step_follows_equation_5(untrained, replies):
     y = torch.tensor(few.train.label).float()
     loss = -(y * p.log() + (1 - y) * (1 - p).log()).sum()
     loss = loss + 0.5 * sum(each.square().sum() for each in weights)
-    network.course(few).step(0, None)
+    network.course(few).step_at(0)(None)
     for each, expected in zip(weights, torch.autograd.grad(loss / 8, weights), strict=True):
         torch.testing.assert_close(each.grad, expected)
 

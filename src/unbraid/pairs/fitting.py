@@ -1,8 +1,9 @@
 """Training a pair model: epochs of the shared loop, of which the best on validation is kept."""
 
 import hashlib
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, SupportsFloat
 
 import msgspec
 import numpy as np
@@ -24,9 +25,9 @@ def fit(pair_set: PairSet, recipe: Recipe, work: Path, device: str | None = None
     model, progress = PairModel(network, pair_set.task, 0.5), _Progress(network)
     course, pairs = network.course(pair_set), pair_set.validation
 
-    def step(random: np.random.Generator) -> Figures:
+    def step(random: np.random.Generator) -> Mapping[str, SupportsFloat]:
         progress.steps += 1
-        return course.step(int(progress.steps) - 1, random)
+        return course.step_at(int(progress.steps) - 1)(random)
 
     def check() -> Figures:
         found = model.probabilities(pair_set.messages, pairs.first, pairs.second)

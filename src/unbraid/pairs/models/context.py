@@ -99,7 +99,7 @@ class InContext(PairNetwork[Context]):
             with self.autocast():  # All together, so that they are sorted by length.
                 self.policy.sentences.read(lesson.stretch.text.tolist())
         step = supervised_step(self.policy, [(lesson, 1.0)], stage)
-        return Course(math.ceil(len(chat) / stage.crop / stage.crops), lambda _, rng: step(rng))
+        return Course(math.ceil(len(chat) / stage.crop / stage.crops), lambda _: step)
 
     def _lesson(self, chat: list[Labelled]) -> Lesson:
         """The links that are known, and which of every two messages share a conversation."""

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Generic, NamedTuple, Self, TypeVar
 
-import numpy as np
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
@@ -15,15 +14,15 @@ from unbraid.linking.folder import TOKENIZER
 from unbraid.linking.stretch import Array
 from unbraid.pairs.recipe import Recipe
 from unbraid.pairs.sets import PairSet, Task
-from unbraid.training.optimisation import Figures
+from unbraid.training.optimisation import Step
 
 R = TypeVar("R", bound=Recipe)
 
 
 class Course(NamedTuple):
     steps_per_epoch: int
-    step: Callable[[int, np.random.Generator], Figures]
-    """Accumulates the gradients of the step with that number, counted from 0."""
+    step_at: Callable[[int], Step]
+    """The step with that number, counted from 0."""
 
 
 class PairNetwork(nn.Module, ABC, Generic[R]):

@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -115,7 +115,7 @@ class TextNetwork(PairNetwork[R]):
             self.add_l2_gradient(recipe.l2 / len(pairs))  # Equation 5 sums what `loss` averages.
             return {"loss": loss.item()}
 
-        return Course(steps, step)
+        return Course(steps, lambda number: partial(step, number))
 
     @torch.no_grad()
     def add_l2_gradient(self, weight: float) -> None:
