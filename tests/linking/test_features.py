@@ -26,6 +26,12 @@ def test_band_views_equal_their_loops(seed, rows, window):
 
 
 @given(seeds)
+def test_counts_run_on_across_the_widest_window(seed):
+    band = np.random.default_rng(seed).random((5, 251)) < np.linspace(0, 1, 5)[:, None]
+    assert (bands.count_nearer(band)[:, 2:] == band[:, 1:-1].cumsum(axis=1)).all()
+
+
+@given(seeds)
 def test_word_overlap_equals_its_definition(seed):
     terms = np.random.default_rng(seed).choice([0, 0, 0x15, 0x27, 0x39, 0x49], (12, 3))
     cosine, rarest, _ = word_overlap(terms.astype(np.uint32), np.arange(12), 4, first=2)

@@ -4,6 +4,8 @@ import numpy as np
 
 from unbraid.linking.stretch import Array
 
+_EACH_BYTE = 0x0101_0101_0101_0101
+
 
 def earlier(column: Array, window: int) -> Array:
     """[message, window + 1]: at [i, d], `column[i - d]`, or zero before the stretch."""
@@ -21,17 +23,19 @@ def seen_from_candidate(band: Array) -> Array:
 
 def count_between(band: Array) -> Array:
     """At [i, d], for how many messages between i and j = i - d `band` holds towards j."""
-    later = seen_from_candidate(band)
-    counts = np.zeros(band.shape, np.uint8)
-    np.cumsum(later[:, 1:-1], axis=1, dtype=np.uint8, out=counts[:, 2:])
-    return _sheared(counts, -1)
+    return _sheared(count_nearer(seen_from_candidate(band)), -1)
 
 
 def count_nearer(band: Array) -> Array:
     """At [i, d], for how many of i's candidates nearer than d `band` holds."""
-    counts = np.zeros(band.shape, np.uint8)
-    np.cumsum(band[:, 1:-1], axis=1, dtype=np.uint8, out=counts[:, 2:])
-    return counts
+    rows, width = band.shape
+    counts = np.zeros((rows, width + -width % 8), np.uint8)
+    counts[:, 2:width] = band[:, 1:-1]
+    # A running sum, eight bytes at a time: times 0x0101..., each byte gains those before it.
+    eights = counts.view("<u8")
+    eights *= _EACH_BYTE
+    eights[:, 1:] += (eights[:, :-1] >> 56).cumsum(axis=1) * _EACH_BYTE
+    return counts[:, :width]
 
 
 def _sheared(band: Array, slope: int) -> Array:

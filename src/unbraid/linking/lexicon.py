@@ -6,10 +6,11 @@ import zlib
 from array import array
 from collections import Counter
 from collections.abc import Iterable
-from typing import NamedTuple, Self
+from typing import Self
 
 import msgspec
 from tokenizers import Tokenizer
+from tokenizers.pre_tokenizers import BertPreTokenizer
 
 STEM = 7  # Letters of a word that count, so that "install" meets "installed".
 RARITY_BITS = 4  # A term is a stem's hash with its rarity in the lowest bits.
@@ -21,10 +22,12 @@ UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _STEMS = re.compile(rf"(?=([{UNSPACED}]{{2}}))|([^\W_{UNSPACED}]+)")
 _URL = re.compile(r"(?:https?://|www\.)(?:www\.)?([\w.-]*)", re.IGNORECASE)
 _AFTER_NAME = re.compile(r"""[:,;!?)>'’"/、。，：！？]|\.\.|\.$""")
+_MARKS = r"!-/:;=?@\\^`{-~、。，：！？"  # Punctuation, but for what special tokens are spelt with.
+_PIECES = re.compile(f"[{_MARKS}]|[^{_MARKS}]+")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
-class Word(NamedTuple):
+class Word(msgspec.Struct, gc=False):
     """A run of text between spaces."""
 
     name: str  # Its opening, up to any punctuation, as `name_key` spells it.
@@ -59,23 +62,29 @@ class Lexicon(dict[str, Word]):
         tokenizer.no_truncation()
         self.tokenizer = tokenizer
         self.counts = counts
+        # BERT cuts a word at its punctuation, and most new words are made of known pieces.
+        is_bert = isinstance(tokenizer.pre_tokenizer, BertPreTokenizer)
+        self._pieces = _PIECES.findall if is_bert else str.split
 
     def __missing__(self, text: str) -> Word:
         if len(self) >= CACHED_WORDS:
             self.clear()
         url = _URL.search(text)
-        spelling = f"url {url[1]}" if url else text
-        tokens = self.tokenizer.encode(spelling, add_special_tokens=False).ids
+        pieces = [text] if url else self._pieces(text)
+        if len(pieces) > 1:
+            parts = list(map(self.__getitem__, pieces))
+            tokens = b"".join([part.tokens for part in parts])
+            terms = b"".join([part.terms for part in parts])
+        else:
+            spelling = f"url {url[1]}" if url else text
+            ids = self.tokenizer.encode(spelling, add_special_tokens=False).ids
+            tokens = array("i", ids).tobytes()
+            terms = array("I", filter(None, map(self._term, _stems(text)))).tobytes()
         cut = _AFTER_NAME.search(text, 1)
         end = cut.start() if cut else len(text)
         name = "" if url else name_key(text[:end])
-        word = self[text] = Word(
-            name,
-            array("i", tokens).tobytes(),
-            array("I", filter(None, map(self._term, _stems(text)))).tobytes(),
-            self.counts.stems.get(name[:STEM], 0),
-            text[end:],
-        )
+        lines = self.counts.stems.get(name[:STEM], 0)
+        word = self[text] = Word(name, tokens, terms, lines, text[end:])
         return word
 
     def _term(self, stem: str) -> int:
