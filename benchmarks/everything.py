@@ -34,6 +34,7 @@ def on_result(text: str) -> Call:
 
 
 SPLIT = splitting_to("-o rows.jsonl")
+THREADER = "threader = unbraid.Threader(model, 'live.db')"
 FILES = ("jsonl", "csv", "parquet", "html", "convokit")
 FEATURES = [
     Feature(
@@ -44,14 +45,18 @@ FEATURES = [
     Feature(
         "live",
         [
-            Command("stream --model {model} --state live.db", stdin="live.jsonl"),
-            Call(
-                "for line in lines: threader.add(line)",
-                "lines, threader = open('live.jsonl'), unbraid.Threader(model, 'live.db')",
-            ),
+            Call("for line in open('live.jsonl'): threader.add(line)", THREADER),
             Route("/live/messages", "live.jsonl", line_by_line=True),
         ],
         "every model",
+    ),
+    Feature(
+        "stream",
+        [
+            Command("stream --model {model} --state live.db", stdin="chat.jsonl"),
+            Call("threader.add_all(open('chat.jsonl'))", THREADER),
+        ],
+        "a model",
     ),
     Feature(
         "inputs",
@@ -214,8 +219,8 @@ def write_chat(folder: Path, chat: Iterable[dict]) -> Path:
 
 def label(way: Command | Call | Route) -> str:
     match way:
-        case Command(text, on_terminal=on_terminal):
-            typed = text.replace(" --model {model}", "").strip()
+        case Command(text, stdin, on_terminal):
+            typed = text.replace(" --model {model}", "").strip() + (stdin and f" < {stdin}")
             return f"`unbraid {typed}`" + " on a terminal" * on_terminal
         case Route(text):
             return f"`POST {text}`"

@@ -41,12 +41,12 @@ class Command:
     """From the start of the process to its exit."""
 
     text: str
-    stdin: str = os.devnull
+    stdin: str = ""
     on_terminal: bool = False
 
     def time(self, model: str, chat: Path, warm_up: Path) -> Timing:
         arguments = [*UNBRAID, *shlex.split(self.text.format(model=model))]
-        with (chat / self.stdin).open("rb") as stdin:
+        with (chat / (self.stdin or os.devnull)).open("rb") as stdin:
             return _run(arguments, self.on_terminal, cwd=chat, stdin=stdin)[0]
 
 

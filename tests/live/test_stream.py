@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 
+import pytest
 from tangled import as_lines, tangled
 
 import unbraid
@@ -32,7 +33,17 @@ def test_rows_come_at_once_and_stand_after_a_kill(tmp_path):
     assert list(map(json.loads, output.splitlines())) == expected
 
 
-def test_a_malformed_line_is_reported_and_the_stream_goes_on(cli, monkeypatch):
+def test_a_row_does_not_wait_for_the_end_of_the_next_line():
+    with start() as stream:
+        stream.stdin.write(b'{"id": 1, "text": "hello"}\n{"id": 2, "te')
+        assert json.loads(stream.stdout.readline())["id"] == "1"
+        stream.stdin.write(b'xt": "hi"}\n')
+        assert json.loads(stream.stdout.readline())["text"] == "hi"
+
+
+@pytest.mark.parametrize("read_bytes", [1, 50, 2**16])
+def test_a_malformed_line_is_reported_and_the_stream_goes_on(cli, monkeypatch, read_bytes):
+    monkeypatch.setattr("unbraid.live.lines._READ_BYTES", read_bytes)
     monkeypatch.setattr(limits, "RECORD_CHARACTERS", 1000)
     bad = [b"{oops", b"[1]", b"{}", b"\xff\xfe", b"[" * 900, b"x" * 2500]
     bad += [b'{"text": "a", "time": "soon"}', b'{"text": "a", "ts": 1e300}']

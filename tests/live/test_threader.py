@@ -38,6 +38,25 @@ def test_interleaved_channels_are_those_of_split(warm_channels):
     assert sorted(rows, key=lambda row: row.channel) == expected
 
 
+@pytest.mark.parametrize("warm_channels", [1, 3])
+def test_many_at_once_get_the_rows_of_one_at_a_time(warm_channels):
+    chance = random.Random(warm_channels)
+    channels = [iter(tangled(100, seed, f"#{seed}")) for seed in range(3)]
+    messages = [next(channels[turn]) for turn in chance.sample(range(3), 300, counts=[100] * 3)]
+    for at in range(10, 300, 15):  # Repeats, and messages with no id.
+        messages.insert(at, replace(messages[at - 3], id=chance.choice(["", messages[at - 3].id])))
+    threader = Threader(warm_channels=warm_channels)
+    rows = [*threader.add_all(messages[:60]), *threader.add_all(iter(messages[60:]))]
+    assert rows == list(map(Threader().add, messages))
+
+
+def test_a_malformed_message_stops_all_that_come_with_it():
+    threader = Threader()
+    with pytest.raises(UnbraidError):
+        threader.add_all([*tangled(200), "{oops"])
+    assert threader.count_channels() == 0
+
+
 def test_a_repeated_id_gets_its_first_answer_and_changes_nothing():
     messages, threader, rows = tangled(60), Threader(), []
     for message in messages:
@@ -102,7 +121,7 @@ def test_a_failed_save_leaves_the_channel_as_it_was(monkeypatch):
     messages, threader = tangled(30), Threader()
     rows = [threader.add(message) for message in messages[:20]]
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(State, "save", lambda self, row: 1 / 0)
+        patch.setattr(State, "save", lambda self, rows: 1 / 0)
         threader.add(replace(messages[20], id="lost", kind="message"))
     assert rows + [threader.add(each) for each in messages[20:]] == without_look_ahead(messages)
 

@@ -2,47 +2,53 @@
 
 import logging
 from collections.abc import Iterator
-from functools import partial
+from itertools import count
 from typing import BinaryIO
 
+from unbraid.chat import Message
 from unbraid.errors import UnbraidError
-from unbraid.live.state import StateError
-from unbraid.live.threader import Threader
+from unbraid.live.threader import PIECE, Threader
 from unbraid.outputs import write_jsonl
-from unbraid.readers import limits
+from unbraid.outputs.batches import batches
+from unbraid.readers import limits, to_message
 
 logger = logging.getLogger(__name__)
 
+_READ_BYTES = 2**16
+
 
 def thread_lines(threader: Threader, source: BinaryIO, target: BinaryIO) -> None:
-    """Each row is saved, written and flushed before the next line is read."""
-    for number, line in _lines(source):
-        try:
-            row = threader.add(line)
-        except StateError:
-            raise
-        except UnbraidError as error:
-            _report(number, error)
-        else:
-            write_jsonl([row], target)
-            target.flush()
+    """Every line that has come is answered, and its row flushed, before more are waited for."""
+    numbers = count(1)
+    for lines in _arrivals(source):
+        messages = [each for line in lines if (each := _message(line, next(numbers)))]
+        write_jsonl(threader.add_all(messages), target)
+        target.flush()
 
 
-def _report(number: int, error: UnbraidError) -> None:
-    """The cause without a reader's remedy, which may name options that a stream lacks."""
-    cause = str(error).partition(": ")[2].rsplit("; ", 1)[0]
-    logger.warning(
-        "standard input, line %d: %s; skipped, so mend it and send it again", number, cause
-    )
+def _message(line: bytes, number: int) -> Message | None:
+    """None for a blank line, and for a malformed one, which is reported."""
+    try:
+        if len(line) >= limits.RECORD_CHARACTERS:
+            raise limits.too_long("the message")
+        return to_message(line) if line.strip() else None
+    except UnbraidError as error:
+        # Without a reader's remedy, which may name options that a stream lacks.
+        cause = str(error).partition(": ")[2].rsplit("; ", 1)[0]
+        logger.warning(
+            "standard input, line %d: %s; skipped, so mend it and send it again", number, cause
+        )
+        return None
 
 
-def _lines(source: BinaryIO) -> Iterator[tuple[int, bytes]]:
-    """Those that are neither blank nor too long, numbered from 1."""
-    pieces = iter(partial(source.readline, limits.RECORD_CHARACTERS), b"")
-    for number, line in enumerate(pieces, 1):
-        if len(line) == limits.RECORD_CHARACTERS:
-            _report(number, limits.too_long("the message"))
-            while line and not line.endswith(b"\n"):
-                line = next(pieces, b"")
-        elif line.strip():
-            yield number, line
+def _arrivals(source: BinaryIO) -> Iterator[list[bytes]]:
+    """Lines, as many at a time as are waiting. Of one that is too long, the end is dropped."""
+    opening = bytearray()
+    while waiting := source.read1(_READ_BYTES):  # type: ignore[attr-defined]
+        more, *others = waiting.split(b"\n")
+        if len(opening) < limits.RECORD_CHARACTERS:
+            opening += more
+        if others:
+            yield from batches([bytes(opening), *others[:-1]], PIECE)
+            opening = bytearray(others[-1])
+    yield [bytes(opening)]

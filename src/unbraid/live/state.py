@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ import msgspec
 
 from unbraid.chat import Row
 from unbraid.errors import UnbraidError
-from unbraid.linking.past import closed_thread
+from unbraid.linking.past import TemporaryPast, closed_thread
 
 FORMAT = 1
 _APPLICATION = int.from_bytes(b"UNBR")
@@ -75,14 +75,16 @@ class State:
         if is_new:
             self._database.executescript(_SCHEMA)
 
-    def save(self, row: Row) -> None:
-        keys = row.channel, row.id, row.conversation_id, closed_thread(row), row.kind != "system"
+    def save(self, rows: Iterable[Row]) -> None:
+        """All of them, or none."""
         with self._errors(), self._database as database:
-            database.execute("INSERT OR IGNORE INTO channels VALUES (?)", [row.channel])
-            database.execute(
-                "INSERT INTO rows VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-                [*keys, msgspec.json.encode(row)],
-            )
+            for row in rows:
+                keys = row.channel, row.id, row.conversation_id, closed_thread(row)
+                database.execute("INSERT OR IGNORE INTO channels VALUES (?)", [row.channel])
+                database.execute(
+                    "INSERT INTO rows VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+                    [*keys, row.kind != "system", msgspec.json.encode(row)],
+                )
 
     def forget(self, channel: str) -> None:
         with self._errors(), self._database as database:
@@ -140,22 +142,30 @@ class StateError(UnbraidError):
 
 
 class SavedPast:
-    """One channel's `Past`, answered from the state."""
+    """One channel's `Past`, answered from the state and from the rows that are yet to be saved."""
 
     def __init__(self, state: State, channel: str) -> None:
         self._state, self._channel = state, channel
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        """Take note that the state now has every row that was added."""
+        self._unsaved = TemporaryPast()
 
     def add(self, row: Row) -> None:
-        """A row is saved whole, once it has its confidence too."""
+        self._unsaved.add(row)
 
     def conversation_of(self, id: str) -> str | None:
-        return self._find("conversation", "id = ?", id)
+        return self._unsaved.conversation_of(id) or self._find("conversation", "id = ?", id)
 
     def latest_in(self, thread: str) -> str | None:
-        return self._find("id", "thread = ? ORDER BY arrival DESC", thread)
+        condition = "thread = ? ORDER BY arrival DESC"
+        return self._unsaved.latest_in(thread) or self._find("id", condition, thread)
 
     def holds_thread(self, conversation: str) -> bool:
-        return bool(self._find("thread", "conversation = ? AND thread IS NOT NULL", conversation))
+        condition = "conversation = ? AND thread IS NOT NULL"
+        is_unsaved = self._unsaved.holds_thread(conversation)
+        return is_unsaved or bool(self._find("thread", condition, conversation))
 
     def _find(self, column: str, condition: str, value: str) -> str | None:
         query = f"SELECT {column} FROM rows WHERE channel = ? AND spoken AND {condition} LIMIT 1"

@@ -2,8 +2,9 @@
 
 import os
 import threading
-from collections import OrderedDict
-from collections.abc import Mapping
+from collections import OrderedDict, defaultdict
+from collections.abc import Iterable, Mapping
+from operator import attrgetter
 from typing import Any, Self
 
 from unbraid.chat import Conversation, Message, Row
@@ -17,7 +18,10 @@ from unbraid.outputs.batches import batches
 from unbraid.readers import to_message
 
 WARM_CHANNELS = 512
-_PIECE = 128  # The runtime keeps whatever memory its largest input took.
+PIECE = 128  # Messages linked at once. The runtime keeps the memory that its largest input took.
+
+Arrival = Message | Mapping[str, Any] | str | bytes
+_key = attrgetter("channel", "id")
 
 
 class Threader:
@@ -39,26 +43,48 @@ class Threader:
         self._warm: OrderedDict[str, _Channel] = OrderedDict()  # The latest to speak last.
         self._lock = threading.Lock()
 
-    def add(self, message: Message | Mapping[str, Any] | str | bytes) -> Row:
+    def add(self, message: Arrival) -> Row:
         """The row of a message, dict or line of JSON, saved by the time that it is returned.
 
         An id that its channel has had before returns its first row. A missing one is made up.
         """
-        message = to_message(message)
-        with self._lock:
-            message.id = message.id or f"input:{self._state.arrivals()}"
-            return self._state.row(message.channel, message.id) or self._place(message)
+        return self.add_all([message])[0]
 
-    def _place(self, message: Message) -> Row:
-        # Taken out meanwhile, so that after any failure the channel is rebuilt from the state.
-        name = message.channel
-        channel = self._warm.pop(name, None) or _Channel(self._model, self._state, name)
-        row = channel.link(message)
-        self._state.save(row)
-        self._warm[name] = channel
-        if len(self._warm) > self._warm_channels:
+    def add_all(self, messages: Iterable[Arrival]) -> list[Row]:
+        """The rows that `add` would give, many times faster. A malformed message stops them all."""
+        rows = []
+        for piece in batches(list(map(to_message, messages)), PIECE):
+            with self._lock:
+                rows += self._answer(piece)
+        return rows
+
+    def _answer(self, messages: list[Message]) -> list[Row]:
+        rows, arrivals = {}, self._state.arrivals()
+        new: dict[tuple[str, str], Message] = {}
+        for message in messages:
+            message.id = message.id or f"input:{arrivals + len(new)}"
+            if saved := self._state.row(message.channel, message.id):
+                rows[_key(message)] = saved
+            else:
+                new.setdefault(_key(message), message)
+        rows |= {_key(row): row for row in self._place(new.values())}
+        return [rows[_key(message)] for message in messages]
+
+    def _place(self, messages: Iterable[Message]) -> list[Row]:
+        by_channel = defaultdict(list)
+        for message in messages:
+            by_channel[message.channel].append(message)
+        # Taken out meanwhile, so that after any failure they are rebuilt from the state.
+        channels = {
+            name: self._warm.pop(name, None) or _Channel(self._model, self._state, name)
+            for name in by_channel
+        }
+        rows = [row for name, channel in channels.items() for row in channel.link(by_channel[name])]
+        self._state.save(rows)
+        self._warm |= channels
+        while len(self._warm) > self._warm_channels:
             self._warm.popitem(last=False)
-        return row
+        return rows
 
     def conversation(self, id: str, channel: str = "") -> Conversation:
         """The conversation so far of the message with this id. Raises KeyError if there is none."""
@@ -102,10 +128,13 @@ class _Channel:
         reach = model.scorer.reach
         earlier = state.latest_speech(name, reach.behind)
         self._scores = ScoreStream(model, look_ahead=False)
-        for piece in batches(earlier, _PIECE):
+        for piece in batches(earlier, PIECE):
             self._scores.feed(piece)
-        self._links = Decoder(reach.window, new_past=lambda: SavedPast(state, name))
+        self._past = past = SavedPast(state, name)
+        self._links = Decoder(reach.window, new_past=lambda: past)
         self._links.resume(earlier)
 
-    def link(self, message: Message) -> Row:
-        return self._links.decode([message], self._scores.feed(speech([message])))[0]
+    def link(self, messages: list[Message]) -> list[Row]:
+        """The rows of the next messages. The state must have all that were linked before."""
+        self._past.catch_up()
+        return self._links.decode(messages, self._scores.feed(speech(messages)))

@@ -75,15 +75,15 @@ def add_live(app: FastAPI, settings: Settings, threader: Threader) -> None:
     @app.post("/live/messages", **described(bodies.Row, takes=bodies.Message))
     async def add_message(request: Request) -> Response:
         """Add a message to its live channel. Sending an id again returns its first row."""
-        record = checked_json(await _body(request, LIVE_BODY_MB), bodies.Message)
-        is_new = not threader.has_channel(to_message(record).channel)
+        message = to_message(checked_json(await _body(request, LIVE_BODY_MB), bodies.Message))
+        is_new = not threader.has_channel(message.channel)
         if is_new and threader.count_channels() >= settings.max_channels:
             raise HTTPException(
                 429,
                 f"the limit of {settings.max_channels:,} live channels is reached; "
                 "delete one, or raise --max-channels",
             )
-        return _json(written(threader.add(record)))
+        return _json(written(threader.add(message)))
 
     @app.get("/live/conversation", **described(bodies.Conversation))
     async def get_conversation(id: str, channel: str = "") -> Response:
