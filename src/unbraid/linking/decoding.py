@@ -1,6 +1,6 @@
 """Probabilities to links: one pass in order, keeping whatever the platform recorded."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
 
 import numpy as np
@@ -15,6 +15,7 @@ from unbraid.linking.stretch import Array
 Decoding = Literal["conversation", "argmax"]
 NEGLIGIBLE = 1e-3  # Candidates less likely than this do not sway the choice of a conversation.
 
+_Options = Iterable[tuple[int, float]]  # (distance, probability), the likeliest first.
 _MESSAGE_FIELDS = len(Message.__struct_fields__)
 
 
@@ -74,8 +75,8 @@ class Decoder:
         del ids[: -self._window], conversations[: -self._window]
         return rows
 
-    def _within_best_conversation(self, options: list[tuple[int, float]]) -> int:
-        """The chosen distance, from (distance, probability) pairs with the likeliest first."""
+    def _within_best_conversation(self, options: _Options) -> int:
+        """The chosen distance."""
         totals: dict[str, float] = {}
         likeliest: dict[str, int] = {}
         for distance, probability in options:
@@ -95,13 +96,15 @@ class Decoder:
                 row.confidence = total
 
 
-def _contested(probabilities: Array) -> dict[int, list[tuple[int, float]]]:
-    """By row, where no candidate has a majority: (distance, probability), the likeliest first."""
+def _contested(probabilities: Array) -> dict[int, _Options]:
+    """By row, the options where no candidate has a majority."""
     unsure = np.flatnonzero(probabilities.max(axis=1) <= 0.5)
     at, distance = np.nonzero(probabilities[unsure] > NEGLIGIBLE)
     likelihood = probabilities[unsure[at], distance]
     order = np.lexsort((-likelihood, at))
-    pairs = list(zip(distance[order].tolist(), likelihood[order].tolist(), strict=True))
+    distances, likelihoods = distance[order].tolist(), likelihood[order].tolist()
     stops = np.bincount(at, minlength=len(unsure)).cumsum().tolist()
-    spans = zip(unsure.tolist(), [0, *stops], stops, strict=False)
-    return {row: pairs[start:stop] for row, start, stop in spans}
+    return {
+        row: zip(distances[start:stop], likelihoods[start:stop], strict=True)
+        for row, start, stop in zip(unsure.tolist(), [0, *stops], stops, strict=False)
+    }

@@ -5,7 +5,8 @@ import zlib
 from collections import deque
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+
+import msgspec
 
 from unbraid.linking.lexicon import UNSPACED, Word, name_key
 
@@ -19,7 +20,7 @@ _ADDRESS_MARKS = (":", ",", ";", ">", "：", "、", "，")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
-class Mention(NamedTuple):
+class Mention(msgspec.Struct, gc=False):
     """The words from `start` up to `stop` name `person`."""
 
     start: int
