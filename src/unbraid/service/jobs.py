@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import PureWindowsPath
 from typing import Literal
 
@@ -19,6 +20,8 @@ from unbraid.readers import DateOrder, read
 from unbraid.service.bodies import Messages, Rows, Viewer, checked_json
 
 MESSAGES, CHARACTERS = 1_000_000, 200_000_000  # The most in one job, whose rows stay in memory.
+
+_load_once = cache(load_model)  # A worker process takes job after job.
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,7 @@ class Job:
     def answer(self, body: bytes) -> bytes:
         with collected_notices() as notices:
             messages = list(_within_limits(self.read(body)))
-        rows = link(messages, load_model(self.model), **asdict(self.linking))
+        rows = link(messages, _load_once(self.model), **asdict(self.linking))
         if self.for_viewer:
             return msgspec.json.encode(Viewer(render_html(rows), notices))
         return msgspec.json.encode(Rows(list(map(written, rows)), notices))
