@@ -12,14 +12,17 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
+from unbraid.outputs.batches import batches
+
 SENTENCE = "does anyone know why the kiln stops at cone six when the lid is shut tight today"
 PICTURE = "https://example.org/avatars/0123456789abcdef0123456789abcdef.png?size=512"
+SLACK_DAYS = "slack-days"  # A folder with a file for each day, of ten messages.
 MEASURE = """
 import sys, time, unbraid
 start = time.process_time()
@@ -187,21 +190,35 @@ EXPORTS: dict[str, Callable[[Iterable[Post]], Iterable[str]]] = {
 }
 
 
-def measure(name: str, count: int) -> tuple[float, float, float]:
-    """CPU seconds, peak megabytes, and the file's megabytes."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "export")
+def write_export(name: str, chat: Iterable[Post], path: Path) -> int:
+    """Gives its size in bytes."""
+    if name != SLACK_DAYS:
         with path.open("w", encoding="utf-8") as file:
-            file.writelines(EXPORTS[name](posts(count)))
+            file.writelines(EXPORTS[name](chat))
+        return path.stat().st_size
+    size = 0
+    for number, day in enumerate(batches(chat, 10)):
+        folder = path / f"channel{number // 1000}"
+        folder.mkdir(parents=True, exist_ok=True)
+        size += write_export(
+            "slack", day, folder / f"{date(2020, 1, 1) + timedelta(number % 1000)}.json"
+        )
+    return size
+
+
+def measure(name: str, count: int) -> tuple[float, float, float]:
+    """CPU seconds, peak megabytes, and the export's megabytes."""
+    with tempfile.TemporaryDirectory() as folder:
+        size = write_export(name, posts(count), path := Path(folder, "export"))
         output = subprocess.check_output([sys.executable, "-c", MEASURE, path], text=True)
         found, seconds, kilobytes = map(float, output.split())
         assert found == count, f"{name}: read {found:.0f} of {count} messages"
-        return seconds, kilobytes / 1e3, path.stat().st_size / 1e6
+        return seconds, kilobytes / 1e3, size / 1e6
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("formats", nargs="*", default=list(EXPORTS))
+    parser.add_argument("formats", nargs="*", default=[*EXPORTS, SLACK_DAYS])
     parser.add_argument("--messages", type=int, default=1_000_000)
     arguments = parser.parse_args()
     print("| format | file, MB | messages a second | peak MB | ten times the size: time | memory |")
