@@ -1,4 +1,4 @@
-"""A model is a folder: a manifest, a vocabulary, weights and a graph. None of it is a pickle."""
+"""A model is a folder: a manifest, a vocabulary, weights and graphs. None of it is a pickle."""
 
 import os
 import zlib
@@ -10,13 +10,13 @@ from tokenizers import Tokenizer
 
 from unbraid.errors import UnbraidError
 from unbraid.linking.lexicon import Lexicon, WordCounts
-from unbraid.linking.runtime import ExportedScorer
+from unbraid.linking.runtime import ExportedScorer, TextReader
 from unbraid.linking.scoring import Model, Reach
 
-FORMAT = 1  # Covers the files, and the meaning of the features that the weights read.
+FORMAT = 2  # Covers the files, and the meaning of the features that the weights read.
 SHIPPED = Path(__file__).parent.parent / "models"
 MANIFEST, TOKENIZER, WORDS = "model.json", "tokenizer.json", "words.json"
-WEIGHTS, GRAPH = "weights.safetensors", "network.onnx"
+WEIGHTS, GRAPH, TEXT_GRAPH = "weights.safetensors", "network.onnx", "text.onnx"
 
 
 def shipped_names() -> list[str]:
@@ -88,7 +88,12 @@ class ModelFolder:
         return Lexicon(Tokenizer.from_file(str(self.path / TOKENIZER)), counts)
 
     def exported_model(self) -> Model:
-        return Model(self.lexicon(), ExportedScorer(self.path / GRAPH, self.manifest.reach))
+        scorer = ExportedScorer(self.path / GRAPH, self.manifest.reach, self.text_reader())
+        return Model(self.lexicon(), scorer)
+
+    def text_reader(self) -> TextReader | None:
+        """Only a network with encoder layers has one."""
+        return TextReader(self.path / TEXT_GRAPH) if TEXT_GRAPH in self.manifest.checksums else None
 
     @classmethod
     def seal(

@@ -1,4 +1,4 @@
-"""The network as an ONNX graph. The graph holds no weights: it reads the folder's own file."""
+"""The network as ONNX graphs. They hold no weights, but read the folder's own file."""
 
 import copy
 import json
@@ -13,19 +13,23 @@ import onnx
 import torch
 from onnx import TensorProto, helper
 from torch import Tensor, nn
+from torch.export import Dim
+from torch.onnx.ops import symbolic
 
 from unbraid.linking.features import MESSAGE_FEATURES, PAIR_FEATURES, WITNESSES, Features
+from unbraid.linking.folder import GRAPH, TEXT_GRAPH, WEIGHTS
 from unbraid.linking.runtime import TILE
 from unbraid.linking.stretch import TOKENS
 from unbraid.training.policies.network import Network
 from unbraid.training.policies.network.bands import Memory
+from unbraid.training.policies.network.encoder import ByteLinear
 
 SCALE = ".scale"  # The suffix of the factors by which an int8 tensor's rows are multiplied.
 OPSET = 18
 _TYPES = {"F32": TensorProto.FLOAT, "F16": TensorProto.FLOAT16, "I8": TensorProto.INT8}
 
 
-class _Graph(nn.Module):
+class _Linking(nn.Module):
     """What `ExportedScorer` calls."""
 
     def __init__(self, network: Network) -> None:
@@ -33,31 +37,84 @@ class _Graph(nn.Module):
         self.network = network
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, Tensor]:
-        *features, past = inputs
-        memory = Memory(self.network.settings.window, past)
-        logits = self.network.rounds(Features(*features), memory)[-1]
+        features, memory = Features(*inputs[:-1]), Memory(self.network.settings.window, inputs[-1])
+        text = self.network.text
+        texts = features.tokens if text.encoder else text(features.tokens)
+        logits = self.network.rounds(texts, features, memory)[-1]
         return logits[..., 0].softmax(dim=1), memory.present()
 
 
-def export(network: Network, weights: Path, target: Path) -> None:
-    """Write the graph of `network`, whose stored weights are in the file `weights` beside it."""
+class _Reading(nn.Module):
+    """What `TextReader` calls."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+        for name, layer in list(network.named_modules()):
+            if isinstance(layer, ByteLinear):
+                network.set_submodule(name, _InIntegers(layer))
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        texts: Tensor = self.network.text(tokens, padded=False)
+        return texts
+
+
+class _InIntegers(nn.Module):
+    """A `ByteLinear` as ONNX Runtime's operators. Of its weights, only names and shapes count."""
+
+    def __init__(self, layer: ByteLinear) -> None:
+        super().__init__()
+        self.step, self.zero, self.bias = layer.step, layer.zero, layer.bias
+        self.weight = nn.Buffer(layer.weight.detach().to(torch.int8))
+        self.weight_scale = nn.Buffer(torch.ones(layer.out_features, 1))
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        step, zero = torch.tensor(self.step), torch.tensor(self.zero, dtype=torch.uint8)
+        levels = symbolic(
+            "QuantizeLinear", (vectors, step, zero), dtype=torch.uint8, shape=vectors.shape
+        )
+        return symbolic(
+            "com.microsoft::MatMulIntegerToFloat",
+            (levels, self.weight.T, step, self.weight_scale[:, 0], zero, None, self.bias),
+            dtype=torch.float32,
+            shape=(*vectors.shape[:-1], len(self.bias)),
+            version=1,
+        )
+
+
+@torch.no_grad()
+def export(network: Network, folder: Path) -> None:
+    """Write the graphs of `network` to `folder`, which has its weights already."""
     network = copy.deepcopy(network).cpu().eval()
     window = network.settings.window
     features = _blank_features(20 * TILE, window + 1, network.settings.look_ahead + 1)
-    memory = Memory(window)
-    network.rounds(Features(*features), memory)
-    past = torch.zeros(window, memory.present().shape[1])
+    texts, memory = network.text(features[0]), Memory(window)
+    network.rounds(texts, Features(*features), memory)
 
-    rows = TILE * torch.export.Dim("tiles")
-    shapes = [{1 if name == "pairs" else 0: rows} for name in Features._fields]
+    inputs = dict(zip(Features._fields, features, strict=True))
+    if network.text.encoder:
+        inputs = {"texts": texts} | inputs
+        tokens = {"tokens": inputs.pop("tokens")[:, : TOKENS // 2]}
+        lengths = [{0: Dim("messages"), 1: Dim("length", max=TOKENS)}]
+        _write(_Reading(network), tokens, lengths, ["texts"], folder / TEXT_GRAPH)
+    rows = TILE * Dim("tiles")
+    shapes = [{1 if name == "pairs" else 0: rows} for name in inputs]
+    inputs["past"] = torch.zeros(window, memory.present().shape[1])
+    outputs = ["probabilities", "present"]
+    _write(_Linking(network), inputs, [(*shapes, None)], outputs, folder / GRAPH)
+
+
+def _write(
+    module: nn.Module, inputs: dict[str, Tensor], shapes: list[Any], outputs: list[str], path: Path
+) -> None:
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"), torch.no_grad():
+    with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
-            _Graph(network).eval(),
-            (*features, past),
-            input_names=[*Features._fields, "past"],
-            output_names=["probabilities", "present"],
-            dynamic_shapes=((*shapes, None),),
+            module.eval(),
+            tuple(inputs.values()),
+            input_names=list(inputs),
+            output_names=outputs,
+            dynamic_shapes=tuple(shapes),
             opset_version=OPSET,
             optimize=False,
             verbose=False,
@@ -65,15 +122,15 @@ def export(network: Network, weights: Path, target: Path) -> None:
     assert program is not None
     graph = program.model.graph
     # As inputs, the weights keep their names and cannot be folded into the graph.
-    for name in [name for name in graph.initializers if name.startswith("network.")]:
+    for name in [name for name in module.state_dict() if name in graph.initializers]:
         weight = graph.initializers.pop(name)
         weight.const_value = None
         graph.inputs.append(weight)
     program.optimize()
     model = program.model_proto
-    _read_weights_from(weights, model.graph)
+    _read_weights_from(path.with_name(WEIGHTS), model.graph)
     _forget_origins(model)
-    onnx.save(model, target)
+    onnx.save(model, path)
 
 
 def _blank_features(rows: int, candidates: int, ahead: int) -> list[Tensor]:
@@ -87,33 +144,40 @@ def _blank_features(rows: int, candidates: int, ahead: int) -> list[Tensor]:
 
 
 def _read_weights_from(path: Path, graph: onnx.GraphProto) -> None:
-    """Replace each weight input by its bytes in the safetensors file, widened to float32."""
+    """Replace each weight input by its bytes in the safetensors file, widened if need be."""
     stored = path.read_bytes()
     start = 8 + int.from_bytes(stored[:8], "little")
     header: dict[str, Any] = json.loads(stored[8:start])
 
-    def refer_to(name: str) -> str:
+    def refer_to(name: str, known_as: str) -> str:
         begin, end = header[name]["data_offsets"]
         tensor = graph.initializer.add(
-            name=name, data_type=_TYPES[header[name]["dtype"]], dims=header[name]["shape"]
+            name=known_as, data_type=_TYPES[header[name]["dtype"]], dims=header[name]["shape"]
         )
         tensor.data_location = TensorProto.EXTERNAL
         place = {"location": path.name, "offset": start + begin, "length": end - begin}
         for key, value in place.items():
             tensor.external_data.add(key=key, value=str(value))
-        return name
+        return known_as
 
     nodes = []
     for weight in [each for each in graph.input if each.name.startswith("network.")]:
         graph.input.remove(weight)
-        name = weight.name.removeprefix("network.")
-        scaled = name + SCALE in header
-        widened = f"{name}.unscaled" if scaled else weight.name
-        nodes.append(helper.make_node("Cast", [refer_to(name)], [widened], to=TensorProto.FLOAT))
-        if scaled:
-            nodes.append(helper.make_node("Mul", [widened, refer_to(name + SCALE)], [weight.name]))
+        name = weight.name.removeprefix("network.").replace("_scale", SCALE)
+        if weight.type.tensor_type.elem_type == _TYPES[header[name]["dtype"]]:
+            refer_to(name, weight.name)
+        elif name + SCALE in header:
+            factors = [f"{name}.unscaled", refer_to(name + SCALE, name + SCALE)]
+            nodes.append(_widening(refer_to(name, name), factors[0]))
+            nodes.append(helper.make_node("Mul", factors, [weight.name]))
+        else:
+            nodes.append(_widening(refer_to(name, name), weight.name))
     for node in reversed(nodes):
         graph.node.insert(0, node)
+
+
+def _widening(stored: str, widened: str) -> onnx.NodeProto:
+    return helper.make_node("Cast", [stored], [widened], to=TensorProto.FLOAT)
 
 
 def _forget_origins(model: onnx.ModelProto) -> None:

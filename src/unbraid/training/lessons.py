@@ -62,8 +62,10 @@ def encode(messages: Sequence[Message], model: Model) -> Stretch:
     return encoder.encode(list(map(without_native, speech(messages))))
 
 
-def from_labels(log: LabelledLog, model: Model, prompt_minutes: int = 0) -> Lesson:
-    """A log's answers. A native reply counts against a start only within `prompt_minutes`."""
+def from_labels(
+    log: LabelledLog, model: Model, prompt_minutes: int = 0, start_minutes: int | None = None
+) -> Lesson:
+    """A log's answers. The two silences say what native replies teach of starts (`Source`)."""
     window = model.scorer.reach.window
     spoken = np.array([message.kind != "system" for message in log.messages])
     row_of = np.cumsum(spoken) - 1
@@ -84,5 +86,10 @@ def from_labels(log: LabelledLog, model: Model, prompt_minutes: int = 0) -> Less
         together[known] = same[known]
     complete = np.full(len(parents), log.has_links)
     stretch = encode(log.messages, model)
-    prompt = np.diff(stretch.minute, prepend=np.nan).clip(min=0) < prompt_minutes
-    return Lesson(stretch, parents, together, complete, complete | prompt)
+    silence = np.diff(stretch.minute, prepend=np.nan).clip(min=0)
+    may_start = complete | (silence < prompt_minutes)
+    if start_minutes and not log.has_links:
+        marked = [bool(each.reply_to or each.thread) for each in speech(log.messages)]
+        starts = (silence >= start_minutes) & ~(marked | stretch.mentions.any(axis=1))
+        parents[starts, 0] = may_start[starts] = True
+    return Lesson(stretch, parents, together, complete, may_start)

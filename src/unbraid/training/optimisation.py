@@ -1,11 +1,13 @@
 """The loop that every kind of training shares: seeded, logged and resumable."""
 
 import logging
+import math
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from statistics import fmean
+from typing import Annotated, Literal, SupportsFloat
 
 import msgspec
 import numpy as np
@@ -19,8 +21,11 @@ from unbraid.files import replacing
 from unbraid.training.policy import Fraction, Positive
 
 Figures = dict[str, float]
-Step = Callable[[np.random.Generator], Figures]
-"""Draws a batch, accumulates its gradients, and returns figures to log."""
+Step = Callable[[np.random.Generator], Mapping[str, SupportsFloat]]
+"""Draws a batch, accumulates its gradients, and returns figures to log.
+
+They may be tensors, which are read only at a report, so that nothing waits for a GPU.
+"""
 
 Rate = Annotated[float, msgspec.Meta(ge=0)]
 CHECKPOINT, LOG = "checkpoint.safetensors", "log.jsonl"
@@ -33,6 +38,8 @@ class Schedule(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     learning_rate: Rate = 1.5e-3
     embedding_rate: Rate = 1.0
     """The share of the rate at which embedding tables learn. They are the first to overfit."""
+    encoder_rate: Rate = 1.0
+    """Likewise for the layers of a pretrained encoder."""
     warm_up: Fraction = 0.06
     """The share of steps over which the rate rises. It then falls in a line."""
     decay_to: Fraction = 0.0
@@ -70,7 +77,7 @@ def optimise(
     optimiser = _optimiser(module, schedule)
     done = _restore(folder / CHECKPOINT, module, optimiser)
     lines = [line for line in read_log(folder) if line["step"] <= done]
-    figures: dict[str, list[float]] = defaultdict(list)
+    figures: dict[str, list[SupportsFloat]] = defaultdict(list)
     started = time.perf_counter()
     for number in range(done + 1, schedule.steps + 1):
         random = np.random.default_rng([*seed, number])
@@ -78,14 +85,15 @@ def optimise(
         module.train().zero_grad()
         for name, value in step(random).items():
             figures[name].append(value)
-        if not nn.utils.clip_grad_norm_(module.parameters(), schedule.clip).isfinite():
-            raise UnbraidError(f"{folder}: diverged at step {number}; lower `learning_rate`")
+        figures["gradient"].append(nn.utils.clip_grad_norm_(module.parameters(), schedule.clip))
         for group in optimiser.param_groups:
             group["lr"] = schedule.rate_at(number - 1) * group["share"]
         optimiser.step()
         if number % schedule.report_every == 0 or number == schedule.steps:
-            line = {"step": number, "seconds": time.perf_counter() - started}
-            line |= {name: float(np.mean(values)) for name, values in figures.items()} | check()
+            means = {name: fmean(map(float, values)) for name, values in figures.items()}
+            if not math.isfinite(means["gradient"]):
+                raise UnbraidError(f"{folder}: diverged by step {number}; lower `learning_rate`")
+            line = {"step": number, "seconds": time.perf_counter() - started, **means, **check()}
             logger.info("%s: %s", folder.name, ", ".join(f"{k} {v:.4g}" for k, v in line.items()))
             lines.append(line)
             with replacing(folder / LOG) as draft:
@@ -107,20 +115,19 @@ def read_log(folder: Path) -> list[Figures]:
 
 
 def _optimiser(module: nn.Module, schedule: Schedule) -> AdamW:
-    kinds = {
-        id(layer.weight): kind
-        for layer in module.modules()
-        for kind in (nn.Linear, nn.Embedding)
-        if isinstance(layer, kind)
-    }
-
-    def group(kind: type | None, share: float = 1.0, decay: float = 0.0) -> dict[str, Any]:
-        trained = (each for each in module.parameters() if each.requires_grad)
-        chosen = [each for each in trained if kinds.get(id(each)) is kind]
-        return {"params": chosen, "share": share, "weight_decay": decay}
-
-    tables = group(nn.Embedding, share=schedule.embedding_rate)
-    return AdamW([group(None), tables, group(nn.Linear, decay=schedule.weight_decay)], fused=True)
+    groups = defaultdict(list)  # By share of the rate, and weight decay.
+    for path, weights in module.named_parameters():
+        layer, _, name = path.rpartition(".")
+        kind = module.get_submodule(layer) if name == "weight" else None
+        share = schedule.encoder_rate if "encoder" in layer.split(".") else 1.0
+        share = schedule.embedding_rate if isinstance(kind, nn.Embedding) else share
+        if weights.requires_grad:
+            groups[share, schedule.weight_decay * isinstance(kind, nn.Linear)].append(weights)
+    settings = [
+        {"params": params, "share": share, "weight_decay": decay}
+        for (share, decay), params in groups.items()
+    ]
+    return AdamW(settings, fused=True)
 
 
 def _checkpoint(path: Path, module: nn.Module, optimiser: AdamW, step: int) -> None:

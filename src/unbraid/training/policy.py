@@ -13,6 +13,7 @@ from unbraid.linking.stretch import Array, Stretch
 
 RULED_OUT = -1e4  # Added to the logit of what cannot be. Finite, so that 0 times it is 0.
 
+Count = Annotated[int, msgspec.Meta(ge=0)]
 Positive = Annotated[int, msgspec.Meta(gt=0)]
 Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
@@ -33,6 +34,8 @@ class Scores(NamedTuple):
     """[message, candidate] logits that the two share a conversation, if the policy has a view."""
     draft: "Scores | None" = None
     """Earlier scores on which these improve. They are trained too."""
+    topics: Tensor | None = None
+    """[message, any] vectors whose cosines say how alike two texts are, if the policy has them."""
 
 
 class Policy(nn.Module, ABC):

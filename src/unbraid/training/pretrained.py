@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from tokenizers import Tokenizer
 from torch import Tensor
@@ -33,11 +34,15 @@ def tokenizer_of(name: str) -> Tokenizer:
         return AutoTokenizer.from_pretrained(name).backend_tokenizer
 
 
-def embedding_table(name: str) -> Tensor:
-    """[token, width]"""
+def encoder_of(name: str) -> Any:
+    """A `transformers` model."""
     with fetching(name):
         from transformers import AutoModel
 
-        encoder = AutoModel.from_pretrained(name, use_safetensors=True)
-    table: Tensor = encoder.get_input_embeddings().weight.detach().float()
+        return AutoModel.from_pretrained(name, use_safetensors=True).float()
+
+
+def embedding_table(name: str) -> Tensor:
+    """[token, width]"""
+    table: Tensor = encoder_of(name).get_input_embeddings().weight.detach()
     return table

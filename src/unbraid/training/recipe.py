@@ -34,6 +34,10 @@ class Source(Struct, forbid_unknown_fields=True):
     """In place of annotated logs, quiet channels woven from them."""
     prompt_minutes: Annotated[int, Meta(ge=0)] = 0
     """A native reply that ends a shorter silence than this also teaches that it is no start."""
+    start_minutes: Positive | None = None
+    """A message that ends so long a silence, with no native reply or mention, counts as a start."""
+    ignore_native: bool = False
+    """Of unlabelled chat, hide the platform's replies and threads from the teachers too."""
     credit: str = ""
     """Whose data it is, for the model's card."""
 
@@ -41,7 +45,7 @@ class Source(Struct, forbid_unknown_fields=True):
         return channel in (self.channels or [channel]) and channel not in self.skip_channels
 
 
-class Teacher(Struct, forbid_unknown_fields=True, frozen=True):
+class Origin(Struct, forbid_unknown_fields=True, frozen=True):
     """A model, or a recipe to train one by."""
 
     model: str | None = None
@@ -52,7 +56,7 @@ class Teacher(Struct, forbid_unknown_fields=True, frozen=True):
 
     def __post_init__(self) -> None:
         if (self.model is None) == (self.recipe is None):
-            raise ValueError("A teacher needs either `model` or `recipe`")
+            raise ValueError("Give either `model` or `recipe`")
 
 
 class Stage(Schedule, tag_field="kind", kw_only=True):
@@ -88,13 +92,15 @@ class Supervised(Stage, tag="supervised", kw_only=True):
     """Of the likelihood that the parent is in the right conversation."""
     together_weight: float = 2.5
     """Of the same-conversation loss, for a policy that has such scores."""
+    meaning_weight: Rate = 0.0
+    """Of the squared error of its topics' cosines, against those of its pretrained `encoder`."""
 
 
 class SelfTraining(Supervised, tag="self-training", kw_only=True):
     """Learn from what teachers make of unlabelled chat."""
 
     unlabelled: Annotated[list[Source], Meta(min_length=1)]
-    teachers: list[Teacher] = []
+    teachers: list[Origin] = []
     """Their probabilities are averaged. With none, the policy as it stands teaches itself."""
 
     def sources(self) -> list[Source]:
@@ -126,8 +132,8 @@ class Recipe(Struct, forbid_unknown_fields=True, kw_only=True):
     seed: Annotated[int, Meta(ge=0)] = 0
     policy: PolicySettings | None = None
     """A new policy."""
-    start_from: str | None = None
-    """Or a model to train further: a shipped name or a folder."""
+    start_from: str | Origin | None = None
+    """Or a model to train further: a shipped name, a folder, or a table as for a teacher."""
     word_counts: list[str] = []
     """The chat that tells a new policy which words are common. By default, the first stage's."""
     stages: Annotated[list[AnyStage], Meta(min_length=1)]
@@ -139,6 +145,15 @@ class Recipe(Struct, forbid_unknown_fields=True, kw_only=True):
     def __post_init__(self) -> None:
         if (self.policy is None) == (self.start_from is None):
             raise ValueError("A recipe needs either a `[policy]` table or `start_from`")
+
+    @property
+    def start(self) -> Origin | None:
+        return Origin(self.start_from) if isinstance(self.start_from, str) else self.start_from
+
+    def origins(self) -> list[Origin]:
+        """The models that it rests on."""
+        taught = [stage for stage in self.stages if isinstance(stage, SelfTraining)]
+        return [*filter(None, [self.start]), *(each for stage in taught for each in stage.teachers)]
 
 
 def load_recipe(path: Path) -> Recipe:

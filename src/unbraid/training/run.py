@@ -27,11 +27,11 @@ from unbraid.training.policy import Policy
 from unbraid.training.pretrained import tokenizer_of
 from unbraid.training.recipe import (
     AnyStage,
+    Origin,
     Recipe,
     Reinforce,
     SelfTraining,
     Source,
-    Teacher,
     load_recipe,
 )
 from unbraid.training.reinforce import reinforce_step
@@ -68,7 +68,7 @@ def train(
 class _Run:
     path: Path
     recipe: Recipe
-    teachers: dict[Teacher, "_Run | ModelFolder"]
+    origins: dict[Origin, "_Run | ModelFolder"]
     work: Path
     device: str
 
@@ -81,17 +81,15 @@ class _Run:
             raise UnbraidError(f"{path}: is its own teacher; name another recipe")
         recipe = load_recipe(path)
         recipe.seed = recipe.seed if seed is None else seed
-        teachers = {
+        origins = {
             each: ModelFolder(each.model)
             if each.model
             else cls.of(
                 path.parent / str(each.recipe), each.seed, work, device, (*pupils, path.resolve())
             )
-            for stage in recipe.stages
-            if isinstance(stage, SelfTraining)
-            for each in stage.teachers
+            for each in recipe.origins()
         }
-        return cls(path, recipe, teachers, work, device)
+        return cls(path, recipe, origins, work, device)
 
     def write(self, output: Path) -> ModelFolder:
         recipe = self.recipe
@@ -119,18 +117,18 @@ class _Run:
         settings = msgspec.structs.replace(
             recipe, stages=recipe.stages[:stages], dev={}, weaknesses=[]
         )
-        origins = [*self.teachers.values(), *map(ModelFolder, filter(None, [recipe.start_from]))]
         rests_on = [
             each._name(len(each.recipe.stages)) if isinstance(each, _Run) else each.manifest
-            for each in origins
+            for each in self.origins.values()
         ]
         digest = hashlib.sha256(msgspec.json.encode([settings, rests_on])).hexdigest()[:8]
         return f"{self.path.stem}-seed{recipe.seed}-stage{stages}-{digest}"
 
     def _starting_point(self) -> tuple[Policy, Lexicon]:
         recipe = self.recipe
-        if recipe.policy is None:
-            return load_policy(ModelFolder(str(recipe.start_from)))
+        if recipe.start:
+            return load_policy(self._folder(recipe.start))
+        assert recipe.policy is not None
         sources = [Source(recipe.word_counts)] if recipe.word_counts else recipe.stages[0].sources()
         texts = (
             each.text for source in sources for chat in channels(source) for each in speech(chat)
@@ -150,11 +148,12 @@ class _Run:
         folder: Path,
     ) -> Step:
         lessons = [
-            Lesson.join([from_labels(log, model, source.prompt_minutes) for log in its_logs])
+            Lesson.join([_lesson(log, model, source) for log in its_logs])
             for source, its_logs in zip(stage.labelled, logs, strict=True)
         ]
         if isinstance(stage, SelfTraining):
-            teachers = [runnable_model(self._teacher(each)) for each in stage.teachers] or [model]
+            folders = map(self._folder, stage.teachers)
+            teachers = [runnable_model(each, self.device) for each in folders] or [model]
             lessons += [
                 _taught(source, teachers, model, folder / f"guesses-{number}.npy")
                 for number, source in enumerate(stage.unlabelled)
@@ -170,8 +169,8 @@ class _Run:
             return reinforce_step(policy, weighted, stage)
         return supervised_step(policy, weighted, stage)
 
-    def _teacher(self, teacher: Teacher) -> ModelFolder:
-        origin = self.teachers[teacher]
+    def _folder(self, named: Origin) -> ModelFolder:
+        origin = self.origins[named]
         if isinstance(origin, ModelFolder):
             return origin
         path = self.work / origin._name(len(origin.recipe.stages)) / "model"
@@ -179,12 +178,11 @@ class _Run:
 
     def _credits(self) -> list[str]:
         recipe = self.recipe
-        if recipe.policy is None:
-            credits = ModelFolder(str(recipe.start_from)).manifest.credits
-        else:
-            credits = [f"Tokenizer and starting weights: {recipe.policy.encoder}"]
+        credits = (
+            [f"Tokenizer and starting weights: {recipe.policy.encoder}"] if recipe.policy else []
+        )
         credits += [source.credit for stage in recipe.stages for source in stage.sources()]
-        for each in self.teachers.values():
+        for each in self.origins.values():
             credits += each._credits() if isinstance(each, _Run) else each.manifest.credits
         return list(filter(None, dict.fromkeys(credits)))
 
@@ -198,6 +196,10 @@ class _Run:
         card = model_card(name, folder.manifest, origin, scores, self.recipe.weaknesses)
         (folder.path / CARD).write_text(card, "utf-8")
         (folder.path / RECIPE).write_bytes(self.path.read_bytes())
+
+
+def _lesson(log: LabelledLog, model: Model, source: Source) -> Lesson:
+    return from_labels(log, model, source.prompt_minutes, source.start_minutes)
 
 
 def _taught(source: Source, teachers: list[Model], student: Model, cache: Path) -> Lesson:

@@ -6,6 +6,7 @@ from itertools import groupby
 from unbraid.chat import Message
 from unbraid.errors import UnbraidError
 from unbraid.evaluation import LabelledLog, load_labelled
+from unbraid.linking.native import without_native
 from unbraid.readers import read
 from unbraid.training.recipe import Source, expand
 from unbraid.training.reweaving import rewoven
@@ -22,4 +23,5 @@ def channels(source: Source) -> Iterator[list[Message]]:
     for path in expand(source.paths):
         for channel, messages in groupby(read(path), lambda message: message.channel):
             if source.wants(channel):
-                yield list(messages)[-(source.last or 0) :]
+                chat = list(messages)[-(source.last or 0) :]
+                yield list(map(without_native, chat)) if source.ignore_native else chat

@@ -1,4 +1,4 @@
-"""A policy to a model folder, and back. Embedding tables are kept in int8, the rest in float16."""
+"""A policy to a model folder, and back. Tables and encoder layers are int8, the rest float16."""
 
 from pathlib import Path
 
@@ -8,13 +8,18 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from unbraid.errors import UnbraidError
-from unbraid.linking.folder import GRAPH, MANIFEST, WEIGHTS, WORDS, ModelFolder
+from unbraid.linking.folder import MANIFEST, WEIGHTS, WORDS, ModelFolder
 from unbraid.linking.lexicon import Lexicon
 from unbraid.linking.scoring import Model
 from unbraid.training.export import SCALE, export
 from unbraid.training.policies import any_settings, new_policy, policy_kinds
 from unbraid.training.policies.network import Network
+from unbraid.training.policies.network.encoder import ByteLinear
 from unbraid.training.policy import Policy
+
+# The largest int8 weight in each kind of layer. Processors without VNNI add two products of a byte
+# and a weight in 16 bits, which could overflow with weights past 64.
+_LARGEST: dict[type, int] = {nn.Embedding: 127, ByteLinear: 63}
 
 
 def refuse_to_overwrite(output: Path) -> None:
@@ -30,7 +35,7 @@ def save_model(path: Path, policy: Policy, lexicon: Lexicon, credits: list[str])
     save_file(_compressed(policy), path / WEIGHTS)
     (path / WEIGHTS).chmod(path.stat().st_mode & 0o666)
     if isinstance(policy, Network):
-        export(policy, path / WEIGHTS, path / GRAPH)
+        export(policy, path)
     settings = msgspec.to_builtins(policy.settings)
     return ModelFolder.seal(path, lexicon, policy.reach, settings, credits)
 
@@ -58,23 +63,21 @@ def load_policy(folder: ModelFolder) -> tuple[Policy, Lexicon]:
     return policy.eval(), lexicon
 
 
-def runnable_model(folder: ModelFolder) -> Model:
-    """The folder's graph if it has one, or else its policy in PyTorch."""
-    if folder.is_exported:
+def runnable_model(folder: ModelFolder, device: str = "cpu") -> Model:
+    """On a CPU, the folder's graph if it has one. Otherwise its policy in PyTorch."""
+    if folder.is_exported and device == "cpu":
         return folder.exported_model()
     policy, lexicon = load_policy(folder)
-    return Model(lexicon, policy)
+    return Model(lexicon, policy.to(device))
 
 
 def _compressed(policy: Policy) -> dict[str, Tensor]:
-    tables = {
-        f"{name}.weight" for name, part in policy.named_modules() if isinstance(part, nn.Embedding)
-    }
+    largest = {f"{name}.weight": _LARGEST.get(type(part)) for name, part in policy.named_modules()}
     stored = {}
     for name, value in policy.state_dict().items():
         value = value.cpu().contiguous()
-        if name in tables:
-            scale = stored[name + SCALE] = value.abs().amax(1, keepdim=True).clamp(min=1e-8) / 127
+        if top := largest.get(name):
+            scale = stored[name + SCALE] = value.abs().amax(1, keepdim=True).clamp(min=1e-8) / top
             stored[name] = (value / scale).round().to(torch.int8)
         else:
             stored[name] = value.half() if value.is_floating_point() else value.clone()

@@ -1,7 +1,8 @@
 """Learning from answers, whether they are annotations, a platform's replies or a teacher's."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import SupportsFloat
 
 import numpy as np
 import torch
@@ -11,7 +12,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from unbraid.linking.features import reachable
 from unbraid.training import noise
 from unbraid.training.lessons import Lesson
-from unbraid.training.optimisation import Figures, Step
+from unbraid.training.meaning import Meaning
+from unbraid.training.optimisation import Step
 from unbraid.training.policy import RULED_OUT, Policy, Scores
 from unbraid.training.recipe import Supervised
 
@@ -22,14 +24,19 @@ def supervised_step(
     policy: Policy, lessons: Sequence[tuple[Lesson, float]], stage: Supervised
 ) -> Step:
     """A step that lowers the `loss` on crops of `lessons`."""
+    meaning = Meaning(policy.settings.encoder, policy.device) if stage.meaning_weight else None
 
-    def step(random: np.random.Generator) -> Figures:
+    def step(random: np.random.Generator) -> Mapping[str, SupportsFloat]:
         batch = Lesson.join(draw_crops(lessons, stage, random))
+        terms = {}
         with stage.autocast(policy.device):
             scores = policy(batch.stretch)
-        total = loss(scores, batch, stage.conversation_weight, stage.together_weight)
-        total.backward()
-        return {"loss": total.item()}
+            if meaning and scores.topics is not None:
+                error = meaning.loss(scores.topics, batch.stretch.tokens)
+                terms["meaning_loss"] = stage.meaning_weight * error
+        terms["loss"] = loss(scores, batch, stage.conversation_weight, stage.together_weight)
+        torch.autograd.backward(list(terms.values()))
+        return {name: term.detach() for name, term in terms.items()}
 
     return step
 

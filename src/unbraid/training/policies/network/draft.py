@@ -23,12 +23,12 @@ class Draft(nn.Module):
         self.out = nn.Linear(hidden, 2)
 
     def forward(
-        self, texts: Tensor, vectors: Tensor, pairs: Tensor, memory: Memory
+        self, topics: Tensor, vectors: Tensor, pairs: Tensor, memory: Memory
     ) -> tuple[Tensor, Tensor]:
         """[message, candidate, 2] logits of "is the parent" and "is in the same conversation",
         and the [message, candidate, LIKENESSES] dot products that went into them.
         """
-        normed, topics = self.norm(vectors), 2 * normalize(texts, dim=1)
+        normed, topics = self.norm(vectors), 2 * normalize(topics, dim=1)
         queries = self.query(normed) * (normed.shape[1] / DOTS) ** -0.5
         dots = _dots(queries, self.key(normed), DOTS, memory), _dots(topics, topics, 1, memory)
         likeness = torch.cat(dots, dim=1).permute(0, 2, 3, 1).flatten(0, 1)

@@ -20,9 +20,8 @@ from unbraid.training.policies.network.context import ContextLayer, Relations
 from unbraid.training.policies.network.draft import Draft
 from unbraid.training.policies.network.refinement import BELIEFS, Refinement
 from unbraid.training.policies.network.settings import NetworkSettings
-from unbraid.training.policies.network.text import TokenPools
+from unbraid.training.policies.network.text import Text
 from unbraid.training.policy import RULED_OUT, Policy, Scores
-from unbraid.training.pretrained import embedding_table
 
 
 class Network(Policy):
@@ -31,7 +30,7 @@ class Network(Policy):
     def __init__(self, settings: NetworkSettings, vocabulary: int) -> None:
         super().__init__(settings, vocabulary)
         width, rounds = settings.width, range(settings.refinements)
-        self.text = TokenPools(vocabulary, settings.token_width, width, settings.token_masking)
+        self.text = Text(settings, vocabulary)
         self.from_features = nn.Sequential(
             nn.Linear(MESSAGE_FEATURES, width), nn.ReLU(), nn.Linear(width, width)
         )
@@ -54,39 +53,42 @@ class Network(Policy):
         )
 
     def start_from_pretrained(self) -> None:
-        self.text.start_from(embedding_table(self.settings.encoder))
+        self.text.start_from_pretrained()
 
     def features(self, stretch: Stretch) -> Features[Array]:
         return describe(stretch, self.settings.window, self.settings.look_ahead)
 
     def forward(self, stretch: Stretch) -> Scores:
-        features = in_whole_tiles(self.features(stretch))
-        tensors = (torch.as_tensor(each, device=self.device) for each in features)
+        arrays = in_whole_tiles(self.features(stretch))
+        features = Features(*(torch.as_tensor(each, device=self.device) for each in arrays))
+        texts = self.text(features.tokens)
         scores = None
-        for logits in self.rounds(Features(*tensors), Memory(self.settings.window)):
+        for logits in self.rounds(texts, features, Memory(self.settings.window)):
             links, together = logits[: len(stretch)].unbind(dim=2)
             scores = Scores(links, together, draft=scores)
         assert scores is not None
-        return scores
+        return scores._replace(topics=self._topics(texts)[: len(stretch)])
 
-    def rounds(self, features: Features[Tensor], memory: Memory) -> list[Tensor]:
+    def _topics(self, texts: Tensor) -> Tensor:
+        return texts[:, -(self.settings.topic_width or self.settings.width) :]
+
+    def rounds(self, texts: Tensor, features: Features[Tensor], memory: Memory) -> list[Tensor]:
         """[message, candidate, 2] logits of "is the parent" and "is in the same conversation":
-        the draft's, then each refinement's. `features` holds tensors, in whole tiles.
+        the draft's, then each refinement's. `texts` is from `self.text`. All is in whole tiles.
         """
-        tokens, messages, planes, witnesses, behind, ahead, allowed = features
+        _, messages, planes, witnesses, behind, ahead, allowed = features
         pairs = planes.flatten(1).T.contiguous().to(messages.dtype) / UNIT
         pairs = pairs.unflatten(0, (-1, self.settings.window + 1))  # [message, candidate, feature]
         visible = torch.cat([ahead[:, 1:].flip(1), behind[:, : self.settings.context + 1]], dim=1)
         hidden = ~visible[:, None] * RULED_OUT
 
-        texts = self.text(tokens)
-        vectors = self.dropout(texts) + self.from_features(messages)
+        vectors = self.dropout(texts[:, : self.settings.width]) + self.from_features(messages)
         relations = self.relations(pairs)
         active = relations.relu()
         for layer in self.context:
             vectors = layer(vectors, active, hidden, memory)
 
-        logits, likeness = self.draft(texts, vectors, pairs, memory)
+        logits, likeness = self.draft(self._topics(texts), vectors, pairs, memory)
         rounds = [logits + ~torch.stack([allowed, behind], dim=2) * RULED_OUT]
         for believed, layer, refine in zip(
             self.believed_relations, self.believed_context, self.refinements, strict=True

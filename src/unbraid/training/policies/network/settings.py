@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from unbraid.training.policy import Fraction, PolicySettings, Positive
+from unbraid.training.policy import Count, Fraction, PolicySettings, Positive
 
 
 class NetworkSettings(PolicySettings, tag="network"):
@@ -15,6 +15,13 @@ class NetworkSettings(PolicySettings, tag="network"):
     context: Positive = 47
     """Earlier messages that each attention layer reads."""
     token_width: Positive = 128
+    encoder_layers: Count = 0
+    """The first layers of `encoder`, a BERT, that read each message. `token_width` and the next two
+    must then be its sizes. With none, the table is the principal components of its embeddings."""
+    encoder_heads: Positive = 12
+    encoder_inner_width: Positive = 1536
+    topic_width: Count = 0
+    """Of a vector that serves only to say how alike two texts are. With none, `width`'s does."""
     width: Positive = 128
     """Of a message's vector."""
     heads: Positive = 4
@@ -23,7 +30,7 @@ class NetworkSettings(PolicySettings, tag="network"):
     """Attention layers before the first scores."""
     draft_width: Positive = 48
     """Of the layer that scores every candidate."""
-    refinements: Annotated[int, Meta(ge=0)] = 1
+    refinements: Count = 1
     """Rounds that each add an attention layer and rescore the shortlist."""
     shortlist: Annotated[int, Meta(ge=4)] = 12
     refinement_width: Positive = 96
@@ -35,6 +42,8 @@ class NetworkSettings(PolicySettings, tag="network"):
             raise ValueError("`look_ahead`, `context` and `shortlist` must fit in `window`")
         if self.width % self.heads or self.width % DOTS:
             raise ValueError(f"`width` must be a multiple of `heads` and of {DOTS}")
+        if self.encoder_layers and self.token_width % self.encoder_heads:
+            raise ValueError("`token_width` must be a multiple of `encoder_heads`")
 
 
 DOTS = 8  # Dot products between a message's vector and a candidate's, in the first scores.
