@@ -16,7 +16,8 @@ from interfaces import Call, Command, Route, Timing
 from unbraid.linking.folder import shipped_names
 
 MILLION = 1_000_000
-LIVE = 1000  # Live features get a chat's first so many messages.
+LIVE = 1000  # Of a chat's messages, so many are added one at a time.
+SHORT = 1000  # A smaller chat is timed in milliseconds, and in one shape.
 
 
 class Feature(NamedTuple):
@@ -146,15 +147,16 @@ def main(
     sizes
         In messages.
     shapes
-        Under 1,000 messages, only the first is timed. So it is at a million, but for the
-        `split` command.
+        Small chats take the first alone, and so do a million messages outside `unbraid split`.
     models
         Shipped names, or folders' absolute paths. All but `split` and `live` take the first
-        alone, as does a million messages.
+        alone, as do a million messages.
+    features
+        Which groups of rows.
     """
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     columns = [
-        (size, shape) for size in sizes for shape in (shapes if size >= 1000 else shapes[:1])
+        (size, shape) for size in sizes for shape in (shapes if size >= SHORT else shapes[:1])
     ]
 
     def is_affordable(feature: Feature, way: object, model: str, size: int, shape: Shape) -> bool:
@@ -176,7 +178,8 @@ def main(
                     else ""
                     for column in columns
                 ]
-                print_row(label(way), "" if feature.runs == "no model" else model, *cells)
+                if any(cells):
+                    print_row(label(way), "" if feature.runs == "no model" else model, *cells)
 
 
 class Bench:
@@ -184,9 +187,8 @@ class Bench:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._warm_up = write_chat(
-            folder / "warm-up", islice(records(2 * LIVE + 50), 2 * LIVE, None)
-        )
+        later = islice(records(LIVE + 50), LIVE, None)  # A live id that came again would be free.
+        self._warm_up = write_chat(folder / "warm-up", later)
         self._split = cache(self._split)
         SPLIT.time(MODELS[0], self._warm_up, self._warm_up)
 
@@ -196,7 +198,7 @@ class Bench:
         for state in self._folder.glob("*/live.db"):
             state.unlink()
         rate = (min(size, LIVE) if feature.name == "live" else size) / seconds
-        speed = f"{figure(rate)}/s" if size >= 1000 else f"{figure(1000 * seconds)} ms"
+        speed = f"{figure(rate)}/s" if size >= SHORT else f"{figure(1000 * seconds)} ms"
         return f"{speed} · {figure(size / split.seconds / rate, 2)}× · {megabytes:.0f}"
 
     def _split(self, model: str, size: int, shape: Shape) -> tuple[Path, Timing]:

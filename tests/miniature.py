@@ -32,7 +32,7 @@ OPTIONS = {
 }
 """Given to a command in place of its own options of those names."""
 CONSTANTS = {
-    "benchmarks/reading.py": {r"default=list\(EXPORTS\)": 'default=["slack"]'},
+    "benchmarks/reading.py": {r"default=\[\*EXPORTS.*\]": 'default=["slack"]'},
     "experiments/study.py": {r"SEEDS = .*": "SEEDS = [0]"},
     "experiments/trials.toml": {r"\nsteps = \d+": "\nsteps = 1"},
     "experiments/pair_tables.py": {

@@ -20,7 +20,7 @@ from unbraid.readers.containers import Place, files_in
 from unbraid.readers.file import File
 from unbraid.readers.format import UniqueNames
 
-UNIT_BYTES = 2_000_000  # A second or two of work, beside which a block's margins are small.
+UNIT_BYTES = 2_000_000  # Some 20,000 messages, beside which a block's margins are small.
 
 
 class StoredFile(NamedTuple):
