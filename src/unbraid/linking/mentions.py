@@ -80,14 +80,15 @@ class Roster:
         if not word.name:
             return None
         if marked or (at == 0 and word.lines < RARE_AT_AN_END):
-            for stop in range(min(at + NAME_WORDS, len(words)), at + 1, -1):
-                person = self._people.get("".join([each.name for each in words[at:stop]]))
-                if person and words[stop - 1].name:
-                    return Mention(at, stop, person)
+            names = [each.name for each in words[at : at + NAME_WORDS]]
+            while len(names) > 1:
+                if names[-1] and (person := self._people.get("".join(names))):
+                    return Mention(at, at + len(names), person)
+                names.pop()
         addressed = marked or (at == 0 and word.rest.startswith(_ADDRESS_MARKS))
-        at_an_end = at in (0, len(words) - 1)
         person = self._people.get(word.name)
         if person:
+            at_an_end = at in (0, len(words) - 1)
             rare = word.lines < (RARE_AT_AN_END if at_an_end else RARE_ANYWHERE)
             return Mention(at, at + 1, person) if addressed or rare else None
         if marked or word.lines < RARE_AS_A_GUESS:

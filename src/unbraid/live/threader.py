@@ -74,17 +74,18 @@ class Threader:
         by_channel = defaultdict(list)
         for message in messages:
             by_channel[message.channel].append(message)
-        # Taken out meanwhile, so that after any failure they are rebuilt from the state.
-        channels = {
-            name: self._warm.pop(name, None) or _Channel(self._model, self._state, name)
-            for name in by_channel
-        }
+        channels = {name: self._take_out(name) for name in by_channel}
         rows = [row for name, channel in channels.items() for row in channel.link(by_channel[name])]
         self._state.save(rows)
         self._warm |= channels
         while len(self._warm) > self._warm_channels:
             self._warm.popitem(last=False)
         return rows
+
+    def _take_out(self, name: str) -> "_Channel":
+        """A channel, cold until it is put back: after any failure it is rebuilt from the state."""
+        channel = self._warm.pop(name, None)
+        return channel or _Channel(self._model, self._state, name)
 
     def conversation(self, id: str, channel: str = "") -> Conversation:
         """The conversation so far of the message with this id. Raises KeyError if there is none."""
