@@ -45,7 +45,14 @@ CONSTANTS = {
         r"CAP = .*": "CAP = (20, 20, 20)",
     },
 }
-NETWORK = {"token_width": 32, "width": 16, "heads": 2, "context_layers": 1, "refinements": 1}
+NETWORK = {
+    "token_width": 32,
+    "width": 16,
+    "heads": 2,
+    "topic_width": 8,
+    "context_layers": 1,
+    "refinements": 1,
+}
 ENCODER = {"encoder_layers": 1, "encoder_heads": 2, "encoder_inner_width": 64}
 STAGE = {"steps": 1, "crop": 32, "crops": 1, "precision": "float32"}
 
@@ -82,6 +89,8 @@ def small_recipe(recipe):
         return recipe | {"epochs": 1} | ({"policy": NETWORK} if "policy" in recipe else {})
     if (policy := recipe.get("policy", {})).get("kind") == "network":
         policy |= NETWORK | (ENCODER if policy.get("encoder_layers") else {})
+    if isinstance(recipe.get("start_from"), dict):
+        recipe["start_from"] = "fast"
     for stage in recipe["stages"]:
         stage |= STAGE | ({"teachers": [{"model": "fast"}]} if "teachers" in stage else {})
         for source in stage.get("labelled", []):

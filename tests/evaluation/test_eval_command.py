@@ -44,6 +44,7 @@ def test_every_form_of_prediction_scores_and_is_written_alike(report, corpus, tm
     given, links, clusters = (tmp_path / name for name in ("given", "links", "clusters"))
     given.write_text(text)
     result = report(corpus, "--predicted", given, "--links-to", links, "--clusters-to", clusters)
+    result["scores"].pop("calibration_error", None)  # Only rows have a confidence.
     assert result["scores"] == score(load_labelled([corpus]), [GUESS])
     assert result["labels"] == {"logs": 1, "messages": 6, "links": 7, "conversations": 4}
     assert (links.read_text(), clusters.read_text()) == (GUESS_LINKS, GUESS_CLUSTERS)

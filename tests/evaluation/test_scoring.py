@@ -56,7 +56,7 @@ def test_evaluate_scores_a_linkers_rows(corpus):
             yield Row(id=message.id, parent_id=None if parent == index else messages[parent].id)
 
     logs = load_labelled([corpus])
-    assert evaluate(logs, linker) == score(logs, [RIGHT])
+    assert evaluate(logs, linker) == score(logs, [RIGHT]) | {"calibration_error": 0}
 
 
 @pytest.mark.parametrize("parents", [RIGHT[:-1], [1, *RIGHT[1:]], [-1, *RIGHT[1:]]])

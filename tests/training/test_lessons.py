@@ -69,3 +69,17 @@ def test_deleting_mentions_gives_the_text_as_if_typed_without_them(model):
     deleted = noise.without_mentions(stretch("amara: try it again?"), 1, np.random.default_rng(0))
     for column in ("tokens", "terms", "cues", "mentions"):
         np.testing.assert_equal(getattr(deleted, column), getattr(stretch("try it again?"), column))
+
+
+def test_an_unmarked_message_after_a_long_silence_can_count_as_a_start(model):
+    texts = ["hello", "soon after", "next day", "by the button", "ann: by name"]
+    messages = [
+        Message(
+            id=str(at), channel="c", author="bob" if at else "ann", text=text, clock=hour * 3600
+        )
+        for at, (text, hour) in enumerate(zip(texts, [0, 1, 25, 50, 75], strict=True))
+    ]
+    messages[3].reply_to = "1"
+    lesson = from_labels(LabelledLog.from_native(messages), model, start_minutes=600)
+    assert np.argwhere(lesson.parents).tolist() == [[2, 0], [3, 2]]
+    assert lesson.may_start.tolist() == [False, False, True, False, False]

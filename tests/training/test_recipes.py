@@ -186,3 +186,33 @@ def test_a_folder_of_other_files_is_never_replaced(cli, trained, tmp_path):
     status, _, error = cli("train", trained.path / "recipe.toml", "-o", tmp_path)
     assert (status, (tmp_path / "notes.txt").read_text()) == (2, "precious")
     assert "is not a model" in error
+
+
+@pytest.mark.usefixtures("no_export")
+def test_a_recipe_starts_from_another_and_freezes_what_has_no_rate(write_recipe, tmp_path):
+    write_recipe(tmp_path / "first.toml", POLICY + SUPERVISED.replace("60", "2"))
+    stage = SUPERVISED.replace("steps = 60", "steps = 2\nembedding_rate = 0")
+    second = write_recipe(tmp_path / "b.toml", 'start_from = {{ recipe = "first.toml" }}' + stage)
+    after = load_file(train(second, tmp_path / "model").path / "weights.safetensors")
+    before = load_file(next(tmp_path.glob("model.work/first-*/model/weights.safetensors")))
+    assert torch.equal(before["text.table.weight"], after["text.table.weight"])
+    assert not torch.equal(before["draft.out.weight"], after["draft.out.weight"])
+
+
+@pytest.mark.usefixtures("no_export")
+def test_calibration_undoes_a_wrong_temperature(trained, write_recipe, tmp_path):
+    stage = SUPERVISED.replace("0.01", "0").replace("60", "1")
+    fitted = []
+    for wrong in (0.8, 1.2):
+        policy, lexicon = storage.load_policy(trained)
+        policy.settings.temperature = wrong
+        start = storage.save_model(tmp_path / str(wrong), policy, lexicon, []).path
+        text = f'start_from = "{start}"\ncalibrate_on = ["invented"]{stage}{DEV}'
+        folder = train(write_recipe(tmp_path / "again.toml", text), tmp_path / "model")
+        fitted.append(folder.manifest.policy["temperature"])
+    assert fitted[0] == pytest.approx(fitted[1], abs=0.06)
+
+
+def test_a_device_that_is_not_there_is_refused(trained, tmp_path):
+    with pytest.raises(unbraid.UnbraidError, match="try cpu"):
+        train(trained.path / "recipe.toml", tmp_path / "model", device="abacus")

@@ -9,12 +9,13 @@ from policy_checks import lesson_for, trained, untrained
 
 from unbraid import UnbraidError
 from unbraid.metrics import thread_fbcubed
+from unbraid.metrics.rewards import exact_f1
 from unbraid.training import Scores
 from unbraid.training.optimisation import read_log
 from unbraid.training.policies.feed_forward import FeedForwardSettings
 from unbraid.training.recipe import Reinforce, Source
 from unbraid.training.reinforce import reinforce
-from unbraid.training.rewards import advantages, exact_f1, reward_against
+from unbraid.training.rewards import advantages, reward_against
 
 MESSAGES, WINDOW = 5, 3
 

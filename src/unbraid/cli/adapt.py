@@ -31,7 +31,6 @@ def adapt(
     """
     with needs_extra("train"):
         from unbraid import training
-    output.resolve().parent.mkdir(parents=True, exist_ok=True)
     messages = (reading or Reading()).read(inputs)
     measure, before, after = training.adapt(messages, output, model, steps)
     print(f"On the latest messages, held out: {measure}")

@@ -1,14 +1,14 @@
 """A system's answer for one log, in the form in which it is scored."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from unbraid.chat import Message, Row
 from unbraid.evaluation.labels import LabelledLog
 from unbraid.metrics.conversations import components
-from unbraid.metrics.counts import Indexes
+from unbraid.metrics.counts import Indexes, Values
 from unbraid.metrics.links import Links
 
 Linker = Callable[[list[Message]], Iterable[Row]]
@@ -21,6 +21,8 @@ class Prediction:
     """The links of the log's judged messages; None from a system that gives only conversations."""
     conversations: Indexes
     """[message]: a label for each message of the log."""
+    confidence: Values | None = None
+    """[message]: that of each link, from a system that has any."""
 
     @classmethod
     def from_links(cls, log: LabelledLog, links: Links) -> "Prediction":
@@ -39,15 +41,31 @@ class Prediction:
         return cls.from_links(log, links)
 
     @classmethod
+    def from_rows(cls, log: LabelledLog, rows: Sequence[Row]) -> "Prediction":
+        confidence = np.array([row.confidence for row in rows])
+        return replace(cls.from_parents(log, parent_indexes(rows)), confidence=confidence)
+
+    @classmethod
     def from_clusters(cls, log: LabelledLog, clusters: Mapping[int, int]) -> "Prediction":
         """A message in no cluster stands alone."""
         labels = -1 - np.arange(len(log.messages))
         labels[list(clusters)] = list(clusters.values())
         return cls(None, labels)
 
+    def sureness(self, log: LabelledLog) -> tuple[list[int], Values, Values]:
+        """The annotated lines that people wrote, the confidence of each, and whether it is right:
+        its parent is in its true conversation, or it starts one and is said to.
+        """
+        assert self.parents is not None and self.confidence is not None
+        lines = [index for index in log.parents if log.messages[index].kind != "system"]
+        gold = components(log.parents, len(log.messages))
+        guesses = ((line, max(self.parents[line])) for line in lines)
+        right = [a in log.parents[a] if a == b else gold[a] == gold[b] for a, b in guesses]
+        return lines, self.confidence[lines], np.array(right, float)
+
 
 def predict(logs: Sequence[LabelledLog], linker: Linker) -> list[Prediction]:
-    return [Prediction.from_parents(log, parent_indexes(linker(log.messages))) for log in logs]
+    return [Prediction.from_rows(log, list(linker(log.messages))) for log in logs]
 
 
 def parent_indexes(rows: Iterable[Row]) -> list[int]:

@@ -5,7 +5,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from unbraid.chat import Message, Row
 from unbraid.errors import UnbraidError
@@ -108,7 +111,8 @@ def _from_rows(
                 )
             parent = indexes.get(_key(row.channel, row.parent_id or row.id), index)
             links[index] = (min(parent, index),)
-        yield Prediction.from_links(log, links)
+        confidence = np.array([rows[key].confidence if key in rows else 1.0 for key in keys])
+        yield replace(Prediction.from_links(log, links), confidence=confidence)
 
 
 def _key(channel: str, id: str) -> tuple[str, ...]:

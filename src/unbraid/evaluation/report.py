@@ -29,14 +29,14 @@ class Report:
         columns += [self._column(*baseline) for baseline in self.baselines.items()]
         first, *others = (max(map(len, column)) for column in columns)
         rows = (
-            "  ".join([name.ljust(first), *map(str.rjust, cells, others)])
+            "  ".join([name.ljust(first), *map(str.rjust, cells, others)]).rstrip()
             for name, *cells in zip(*columns, strict=True)
         )
         sizes = ", ".join(f"{name}: {count:,}" for name, count in self.labels.items())
         return "\n".join([sizes, "", *rows])
 
     def _column(self, heading: str, scores: dict[str, float]) -> list[str]:
-        return [heading, *(f"{scores[name]:.2f}" for name in self.scores)]
+        return [heading, *(f"{scores[name]:.2f}" if name in scores else "" for name in self.scores)]
 
 
 def compare(

@@ -7,6 +7,7 @@ import numpy as np
 
 from unbraid.evaluation.labels import LabelledLog
 from unbraid.evaluation.prediction import Linker, Prediction, predict
+from unbraid.metrics.calibration import calibration_counts, calibration_error
 from unbraid.metrics.conversations import conversation_counts, conversation_scores
 from unbraid.metrics.counts import Counts, Indexes, Values, ratio, summed
 from unbraid.metrics.links import Links, link_counts, link_scores, reply_counts
@@ -59,6 +60,8 @@ def divided(totals: Counts) -> Counts:
     for name, (part, whole) in _SHARES.items():
         if whole in totals:
             scores[name] = ratio(totals[part], totals[whole])
+    if "confident" in totals:
+        scores["calibration_error"] = calibration_error(totals)
     return {name: 100 * value for name, value in scores.items()}
 
 
@@ -77,6 +80,9 @@ def _log_counts(log: LabelledLog, answer: Prediction) -> Iterator[tuple[list[int
         truth = _latest(log.parents, len(log.messages))
         counts = {**thread_counts(guess, truth, "micro"), **thread_counts(guess, truth, "macro")}
         yield labelled, {name: values[labelled] for name, values in counts.items()}
+        if answer.confidence is not None:
+            lines, confidence, right = answer.sureness(log)
+            yield lines, calibration_counts(confidence, right)
     if log.threads:
         yield list(log.threads), _thread_reply_counts(guess.tolist(), log.threads)
     spoken = [index for index in log.judged if log.messages[index].kind != "system"]

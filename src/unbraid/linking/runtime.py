@@ -36,14 +36,14 @@ class TextReader:
     a message the same vector to the last bit whatever is read with it.
     """
 
-    def __init__(self, graph: Path, remembered: int = 4096) -> None:
-        self._session, self._remembered = _session(graph), remembered
+    def __init__(self, graph: Path) -> None:
+        self._session, self.remembered = _session(graph), 4096
         self._known: dict[bytes, Array] = {}  # Each block's last messages come again in the next.
 
     def __call__(self, tokens: Array) -> Array:
         """[message, token] to [message, width]"""
-        if len(self._known) > self._remembered:
-            self._known = dict(list(self._known.items())[-self._remembered // 2 :])
+        if len(self._known) > self.remembered:
+            self._known = dict(list(self._known.items())[-self.remembered // 2 :])
         known = self._known  # Another thread may replace it, but takes nothing out.
         keys = [row.tobytes() for row in tokens]
         by_length = defaultdict(list)

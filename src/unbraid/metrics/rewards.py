@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from unbraid.metrics.conversations import ari_counts, ari_score, sizes, vi_counts, vi_score
-from unbraid.metrics.counts import Indexes, Values, summed
+from unbraid.metrics.counts import Indexes, Values, ratio, summed
 from unbraid.metrics.forest import roots
 from unbraid.metrics.threads import Average, thread_counts, thread_score
 
@@ -49,6 +49,18 @@ def scaled_vi(predicted: ArrayLike, gold: ArrayLike) -> float | Values:
 
     def score(guess: Indexes, truth: Indexes) -> Values:
         return vi_score(summed(vi_counts(*sizes(roots(guess), roots(truth)))))
+
+    return _each_trajectory(score, predicted, gold)
+
+
+def exact_f1(predicted: ArrayLike, gold: ArrayLike) -> float | Values:
+    """F1 of the conversations, single messages aside, that are exactly right."""
+
+    def score(guess: Indexes, truth: Indexes) -> Values:
+        found, true, overlap = sizes(roots(guess), roots(truth))
+        found_share, true_share = (found > 1) / found, (true > 1) / true
+        matched = true_share * ((overlap == found) & (overlap == true))
+        return ratio(2 * matched.sum(axis=1), found_share.sum(axis=1) + true_share.sum())
 
     return _each_trajectory(score, predicted, gold)
 

@@ -19,6 +19,7 @@ from unbraid.pairs.folders import Folder, Manifest
 from unbraid.pairs.models import PairNetwork, network_for
 from unbraid.pairs.recipe import AnyRecipe, Context
 from unbraid.pairs.sets import Task
+from unbraid.training.devices import usable_device
 
 MODEL_FOLDER = Folder("pair model", "pair-model.json", "unbraid pairs train")
 
@@ -71,13 +72,3 @@ class PairModel:
         except (KeyError, RuntimeError) as error:
             raise UnbraidError(f"{folder}: its recipe and weights differ; copy it again") from error
         return cls(network.to(usable_device()), manifest.task, manifest.threshold)
-
-
-def usable_device(name: str | None = None) -> torch.device:
-    """By default, a GPU if there is one."""
-    try:
-        return torch.empty(
-            0, device=name or ("cuda" if torch.cuda.is_available() else "cpu")
-        ).device
-    except (AssertionError, RuntimeError) as error:
-        raise UnbraidError(f"{name}: is not a device that PyTorch has here; try cpu") from error

@@ -10,11 +10,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from unbraid.pairs.classifier import PairModel, usable_device
+from unbraid.pairs.classifier import PairModel
 from unbraid.pairs.models import PairNetwork, network_for
 from unbraid.pairs.recipe import Recipe
 from unbraid.pairs.scores import PairScores, best_threshold
 from unbraid.pairs.sets import PairSet
+from unbraid.training.devices import usable_device
 from unbraid.training.optimisation import Figures, optimise
 
 

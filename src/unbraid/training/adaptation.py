@@ -4,17 +4,22 @@ import copy
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
 
 from unbraid.chat import Message
 from unbraid.evaluation import LabelledLog
 from unbraid.files import replacing
 from unbraid.linking import Model, ModelFolder
+from unbraid.linking.runtime import TextReader
 from unbraid.training import teaching
 from unbraid.training.card import CARD, model_card
-from unbraid.training.held_out import HeldOut, Judgement
+from unbraid.training.held_out import LARGEST_LESSON, HeldOut, Judgement
 from unbraid.training.lessons import Lesson, from_labels
 from unbraid.training.optimisation import Figures, optimise
 from unbraid.training.policy import Policy
@@ -44,12 +49,15 @@ def adapt(
     """Write to `output` the better of `model` and `model` trained on `messages`."""
     output, origin = Path(output), ModelFolder(model)
     refuse_to_overwrite(output)
+    output.resolve().parent.mkdir(parents=True, exist_ok=True)
     with replacing(output) as draft:
         teacher = runnable_model(origin)
         parts = HeldOut.of(messages, teacher)
         before = parts.judge(teacher, parts.report)
         policy, lexicon = load_policy(origin)
-        if _train(policy, teacher, parts, steps):
+        with _without_encoder(policy, origin):
+            improved = _train(policy, teacher, parts, steps)
+        if improved:
             credits = [*origin.manifest.credits, "The chat that it was adapted to"]
             folder = save_model(draft, policy, lexicon, credits)
             after = parts.judge(runnable_model(folder), parts.report)
@@ -62,6 +70,29 @@ def adapt(
             shutil.rmtree(draft)
         shutil.copytree(origin.path, draft)
     return Adaptation(parts.measure, before, before)
+
+
+class _Reading(nn.Module):
+    """Stands in for a network's `text`."""
+
+    def __init__(self, reader: TextReader) -> None:
+        super().__init__()
+        self._reader = reader
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        return torch.from_numpy(self._reader(tokens.numpy()))
+
+
+@contextmanager
+def _without_encoder(policy: Policy, origin: ModelFolder) -> Iterator[None]:
+    """Encoder layers would take most of a step. They stay as they are, and read each text once."""
+    if not (reader := origin.text_reader()):
+        yield
+        return
+    reader.remembered = LARGEST_LESSON
+    text, policy.text = policy.text, _Reading(reader)
+    yield
+    policy.text = text
 
 
 def _train(policy: Policy, teacher: Model, parts: HeldOut, steps: int | None) -> bool:

@@ -12,6 +12,7 @@ _COLUMNS = {
     "exact_f1": "exact F1",
     "parent_found": "parent found",
     "starts": "starts",
+    "calibration_error": "calibration error",
 }
 
 

@@ -41,7 +41,7 @@ class _Linking(nn.Module):
         text = self.network.text
         texts = features.tokens if text.encoder else text(features.tokens)
         logits = self.network.rounds(texts, features, memory)[-1]
-        return logits[..., 0].softmax(dim=1), memory.present()
+        return logits[0].softmax(dim=1), memory.present()
 
 
 class _Reading(nn.Module):

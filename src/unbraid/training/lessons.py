@@ -90,6 +90,6 @@ def from_labels(
     may_start = complete | (silence < prompt_minutes)
     if start_minutes and not log.has_links:
         marked = [bool(each.reply_to or each.thread) for each in speech(log.messages)]
-        starts = (silence >= start_minutes) & ~(marked | stretch.mentions.any(axis=1))
+        starts = (silence >= start_minutes) & ~np.array(marked) & (stretch.mentions[:, 0] == 0)
         parents[starts, 0] = may_start[starts] = True
     return Lesson(stretch, parents, together, complete, may_start)

@@ -75,6 +75,10 @@ def optimise(
     """
     folder.mkdir(parents=True, exist_ok=True)
     optimiser = _optimiser(module, schedule)
+    learning = [weights for group in optimiser.param_groups for weights in group["params"]]
+    frozen = {weights for weights in module.parameters() if weights.requires_grad} - set(learning)
+    for weights in frozen:
+        weights.requires_grad_(False)
     done = _restore(folder / CHECKPOINT, module, optimiser)
     lines = [line for line in read_log(folder) if line["step"] <= done]
     figures: dict[str, list[SupportsFloat]] = defaultdict(list)
@@ -101,6 +105,8 @@ def optimise(
             _checkpoint(folder / CHECKPOINT, module, optimiser, number)
             figures.clear()
             started = time.perf_counter()
+    for weights in frozen:
+        weights.requires_grad_(True)
     module.eval()
 
 
@@ -121,7 +127,7 @@ def _optimiser(module: nn.Module, schedule: Schedule) -> AdamW:
         kind = module.get_submodule(layer) if name == "weight" else None
         share = schedule.encoder_rate if "encoder" in layer.split(".") else 1.0
         share = schedule.embedding_rate if isinstance(kind, nn.Embedding) else share
-        if weights.requires_grad:
+        if weights.requires_grad and share:
             groups[share, schedule.weight_decay * isinstance(kind, nn.Linear)].append(weights)
     settings = [
         {"params": params, "share": share, "weight_decay": decay}

@@ -67,10 +67,15 @@ class Policy(nn.Module, ABC):
     def history(self) -> int:
         return self.reach.behind
 
+    def links_from(self, stretch: Stretch, first: int) -> Tensor:
+        """[message, candidate] logits of the rows from `first`, which a policy may get cheaply."""
+        links: Tensor = self(stretch).links[first:]
+        return links
+
     def score(self, stretch: Stretch, first: int, memory: Array | None) -> tuple[Array, Array]:
         """Run as a `Scorer` that reads its history again each time, and so needs no memory."""
         was_training = self.training
         with torch.no_grad():
-            links = self.eval()(stretch).links[first:]
+            links = self.eval().links_from(stretch, first)
         self.train(was_training)
         return links.softmax(dim=1).cpu().numpy(), np.empty((len(links), 0), np.float32)

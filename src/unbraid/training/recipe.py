@@ -139,12 +139,16 @@ class Recipe(Struct, forbid_unknown_fields=True, kw_only=True):
     stages: Annotated[list[AnyStage], Meta(min_length=1)]
     dev: dict[str, Source] = {}
     """Labelled chat to score, by name: the first while training, and all for the card."""
+    calibrate_on: list[str] = []
+    """The annotated sets of `dev` on which our network's `temperature` is fitted at the end."""
     weaknesses: list[str] = []
     """For the model's card."""
 
     def __post_init__(self) -> None:
         if (self.policy is None) == (self.start_from is None):
             raise ValueError("A recipe needs either a `[policy]` table or `start_from`")
+        if unknown := set(self.calibrate_on) - set(self.dev):
+            raise ValueError(f"`calibrate_on` names `{min(unknown)}`, which is not in `[dev]`")
 
     @property
     def start(self) -> Origin | None:

@@ -8,22 +8,12 @@ import numpy as np
 
 from unbraid.linking.stretch import Array
 from unbraid.metrics import adjusted_rand, scaled_vi, thread_fbcubed
-from unbraid.metrics.conversations import sizes
-from unbraid.metrics.counts import ratio
-from unbraid.metrics.forest import roots
+from unbraid.metrics.rewards import exact_f1
 
 RewardName = Literal["tl_fbc_micro", "tl_fbc_macro", "ari", "vi", "exact_f1"]
 Baseline = Literal["mean", "leave-one-out", "swap"]
 Reward = Callable[[Array], Array]
 """Parent indexes [trajectory, message] to [trajectory] rewards, of which 1 is the best."""
-
-
-def exact_f1(predicted: Array, gold: Array) -> Array:
-    """[trajectory] F1 of the conversations, single messages aside, that are exactly right."""
-    guess, truth, overlap = sizes(roots(predicted), roots(gold))
-    guess_share, truth_share = (guess > 1) / guess, (truth > 1) / truth
-    matched = truth_share * ((overlap == guess) & (overlap == truth))
-    return ratio(2 * matched.sum(axis=1), guess_share.sum(axis=1) + truth_share.sum())
 
 
 _METRICS: dict[RewardName, Callable[[Array, Array], Any]] = {

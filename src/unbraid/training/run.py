@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import os
+from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -18,11 +19,14 @@ from unbraid.linking import Model, ModelFolder, link
 from unbraid.linking.lexicon import Lexicon, WordCounts
 from unbraid.linking.linker import speech
 from unbraid.training import teaching
+from unbraid.training.calibration import best_temperature
 from unbraid.training.card import CARD, RECIPE, model_card
+from unbraid.training.devices import usable_device
 from unbraid.training.lessons import Lesson, from_labels
 from unbraid.training.optimisation import Figures, Step, finished, optimise
 from unbraid.training.plots import plot_log
 from unbraid.training.policies import new_policy
+from unbraid.training.policies.network import Network
 from unbraid.training.policy import Policy
 from unbraid.training.pretrained import tokenizer_of
 from unbraid.training.recipe import (
@@ -60,8 +64,7 @@ def train(
     output = Path(output)
     refuse_to_overwrite(output)
     work = Path(work or f"{output.resolve()}.work")
-    device = device or ("cuda" if torch.cuda.is_available() else "cpu")
-    return _Run.of(Path(recipe), seed, work, device).write(output)
+    return _Run.of(Path(recipe), seed, work, usable_device(device)).write(output)
 
 
 @dataclass
@@ -70,11 +73,16 @@ class _Run:
     recipe: Recipe
     origins: dict[Origin, "_Run | ModelFolder"]
     work: Path
-    device: str
+    device: torch.device
 
     @classmethod
     def of(
-        cls, path: Path, seed: int | None, work: Path, device: str, pupils: tuple[Path, ...] = ()
+        cls,
+        path: Path,
+        seed: int | None,
+        work: Path,
+        device: torch.device,
+        pupils: tuple[Path, ...] = (),
     ) -> "_Run":
         """Check the recipe and its teachers' recipes before any of them is run."""
         if path.resolve() in pupils:
@@ -98,6 +106,14 @@ class _Run:
         output.resolve().parent.mkdir(parents=True, exist_ok=True)
         with replacing(output) as draft:
             policy, lexicon = self._starting_point()
+            annotated = [log for name in recipe.calibrate_on for log in dev[name]]
+            if annotated and not (
+                isinstance(policy, Network) and all(log.has_links for log in annotated)
+            ):
+                raise UnbraidError(
+                    f"{self.path}: `calibrate_on` needs our own network, and logs whose every link "
+                    "is annotated; leave it out"
+                )
             policy.to(self.device)
             model = Model(lexicon, policy)
             check = partial(_watch, model, next(iter(dev.values()), []))
@@ -108,6 +124,8 @@ class _Run:
                     optimise(policy, stage, step, folder, [recipe.seed, number], check)
                 if isinstance(stage, Reinforce):
                     plot_log(folder)
+            if annotated and isinstance(policy, Network):
+                policy.settings.temperature *= best_temperature(model, annotated)
             self._describe(save_model(draft, policy, lexicon, self._credits()), output.name, dev)
         return ModelFolder(output.resolve())
 
@@ -115,7 +133,7 @@ class _Run:
         """Names the work of the first `stages`. It changes when anything that they rest on does."""
         recipe = self.recipe
         settings = msgspec.structs.replace(
-            recipe, stages=recipe.stages[:stages], dev={}, weaknesses=[]
+            recipe, stages=recipe.stages[:stages], dev={}, calibrate_on=[], weaknesses=[]
         )
         rests_on = [
             each._name(len(each.recipe.stages)) if isinstance(each, _Run) else each.manifest
@@ -135,7 +153,7 @@ class _Run:
         )
         lexicon = Lexicon(tokenizer_of(recipe.policy.encoder), WordCounts.of(texts))
         torch.manual_seed(recipe.seed)
-        policy = new_policy(recipe.policy, lexicon.tokenizer.get_vocab_size())
+        policy = new_policy(copy(recipe.policy), lexicon.tokenizer.get_vocab_size())
         policy.start_from_pretrained()
         return policy, lexicon
 

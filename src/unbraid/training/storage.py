@@ -63,9 +63,9 @@ def load_policy(folder: ModelFolder) -> tuple[Policy, Lexicon]:
     return policy.eval(), lexicon
 
 
-def runnable_model(folder: ModelFolder, device: str = "cpu") -> Model:
+def runnable_model(folder: ModelFolder, device: torch.device | None = None) -> Model:
     """On a CPU, the folder's graph if it has one. Otherwise its policy in PyTorch."""
-    if folder.is_exported and device == "cpu":
+    if folder.is_exported and (device is None or device.type == "cpu"):
         return folder.exported_model()
     policy, lexicon = load_policy(folder)
     return Model(lexicon, policy.to(device))

@@ -38,19 +38,15 @@ class PairwisePolicy(Policy):
         `features.behind` is false where there is no such candidate.
         """
 
-    def forward(self, stretch: Stretch, first: int = 0) -> Scores:
+    def forward(self, stretch: Stretch) -> Scores:
+        return Scores(self.links_from(stretch, 0))
+
+    def links_from(self, stretch: Stretch, first: int) -> Tensor:
         window = self.settings.window
         features = describe(stretch, window, look_ahead=0, first=first)
         candidates = earlier(np.arange(len(stretch)), window)[first:].copy()
         logits = self.logits(stretch, candidates, features).float()
-        return Scores(logits + self.tensor(~features.allowed) * RULED_OUT)
-
-    def score(self, stretch: Stretch, first: int, memory: Array | None) -> tuple[Array, Array]:
-        was_training = self.training
-        with torch.no_grad():
-            probabilities = self.eval()(stretch, first).links.softmax(dim=1).cpu().numpy()
-        self.train(was_training)
-        return probabilities, probabilities[:, :0]
+        return logits + self.tensor(~features.allowed) * RULED_OUT
 
     def tensor(self, array: Array) -> Tensor:
         return torch.as_tensor(array, device=self.device)

@@ -5,36 +5,47 @@ A table holds `window` rows of the past and then one row for each message.
 """
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import pad
 
 from unbraid.linking.runtime import TILE
 
 
+def by_head(vectors: Tensor, heads: int) -> Tensor:
+    """[row, heads * width] to [head, row, width]"""
+    return torch.unflatten(vectors, 1, (heads, -1)).transpose(0, 1)
+
+
 def tiles(table: Tensor, window: int, behind: int, ahead: int) -> Tensor:
-    """[tile, neighbour, ...]: the rows of `table` that each tile reaches, latest first."""
-    rows = table.shape[0]
+    """[head, row, width] to [head, tile, neighbour, width]: what a tile reaches, latest first."""
+    rows = table.shape[1]
     last_of_tile = torch.arange(window + TILE - 1, rows, TILE, device=table.device)
     offsets = torch.arange(ahead, -behind - TILE, -1, device=table.device)
-    index = (last_of_tile[:, None] + offsets).clamp(max=rows - 1)
-    return pick(table, index)
+    return pick(table, (last_of_tile[:, None] + offsets).clamp(max=rows - 1), dim=1)
 
 
 def band_dots(queries: Tensor, keys: Tensor) -> Tensor:
-    """[message, head, width] by [tile, neighbour, head, width] to [tile, head, TILE, band]"""
-    neighbours = keys.shape[1]
-    dots: Tensor = queries.unflatten(0, (-1, TILE)).transpose(1, 2) @ keys.permute(0, 2, 3, 1)
+    """[head, message, width] by [head, tile, neighbour, width] to [head, message, band]"""
+    neighbours = keys.shape[2]
+    dots: Tensor = queries.unflatten(1, (-1, TILE)) @ keys.mT
     # Each row's band starts one column further left than the last, so shorter rows line them up.
     sheared: Tensor = dots.flatten(2)[:, :, TILE - 1 : -1].unflatten(2, (TILE, neighbours - 1))
-    return sheared[..., : neighbours - TILE + 1]
+    return sheared[..., : neighbours - TILE + 1].flatten(1, 2)
 
 
 def band_sums(weights: Tensor, values: Tensor) -> Tensor:
-    """[tile, head, TILE, band] by [tile, neighbour, head, width] to [message, head * width]"""
-    dense: Tensor = pad(pad(weights, (0, TILE - 2)).flatten(2), (TILE - 1, 1)).unflatten(
-        2, (TILE, -1)
-    )
-    return (dense @ values.transpose(1, 2)).transpose(1, 2).flatten(2).flatten(0, 1)
+    """[head, message, band] by [head, tile, neighbour, width] to [message, head * width]"""
+    rows = pad(weights, (0, TILE - 2)).unflatten(1, (-1, TILE)).flatten(2)
+    dense: Tensor = pad(rows, (TILE - 1, 1)).unflatten(2, (TILE, -1))
+    return (dense @ values).flatten(1, 2).transpose(0, 1).flatten(1)
+
+
+def to_planes(layer: nn.Linear, cells: Tensor) -> Tensor:
+    """`layer`, without its bias, from [message, band, feature] to [output, message, band].
+
+    A few outputs are several times quicker to work with as whole planes than side by side.
+    """
+    return torch.unflatten(layer.weight @ cells.flatten(0, 1).T, 1, (-1, cells.shape[1]))
 
 
 def later_pairs(pairs: Tensor, ahead: int) -> Tensor:
@@ -48,9 +59,9 @@ def later_pairs(pairs: Tensor, ahead: int) -> Tensor:
     return pick(pairs.flatten(0, 1), later * candidates + distance)
 
 
-def pick(table: Tensor, index: Tensor) -> Tensor:
-    """`table[index]`, by the operator that is quickest to differentiate."""
-    return torch.unflatten(table.index_select(0, index.flatten()), 0, (-1, *index.shape[1:]))
+def pick(table: Tensor, index: Tensor, dim: int = 0) -> Tensor:
+    """`table[index]` along `dim`, by the operator that is quickest to differentiate."""
+    return torch.unflatten(table.index_select(dim, index.flatten()), dim, (-1, *index.shape[1:]))
 
 
 class Memory:

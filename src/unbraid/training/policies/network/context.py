@@ -3,13 +3,14 @@
 import torch
 from torch import Tensor, nn
 
-from unbraid.linking.runtime import TILE
 from unbraid.training.policies.network.bands import (
     Memory,
     band_dots,
     band_sums,
+    by_head,
     later_pairs,
     tiles,
+    to_planes,
 )
 from unbraid.training.policies.network.settings import NetworkSettings
 
@@ -46,21 +47,17 @@ class ContextLayer(nn.Module):
         self.dropout = nn.Dropout(settings.dropout)
 
     def forward(self, vectors: Tensor, relations: Tensor, hidden: Tensor, memory: Memory) -> Tensor:
-        """[message, width] again. `hidden` [message, 1, band] is added to the attention logits."""
-        settings = self.settings
-        by_head = (settings.heads, settings.width // settings.heads)
-        normed = self.norm(vectors)
+        """[message, width] again. `hidden` [message, band] is added to the attention logits."""
+        settings, normed = self.settings, self.norm(vectors)
+        heads, band = settings.heads, (memory.window, settings.context, settings.look_ahead)
         table = memory.table(normed)
         keys, values = (
-            tiles(each(table), memory.window, settings.context, settings.look_ahead).unflatten(
-                2, by_head
-            )
-            for each in (self.key, self.value)
+            tiles(by_head(each(table), heads), *band) for each in (self.key, self.value)
         )
-        dots = band_dots(self.query(normed).unflatten(1, by_head), keys) * by_head[1] ** -0.5
-        logits = dots.transpose(1, 2).flatten(0, 1) + self.bias(relations).transpose(1, 2) + hidden
-        weights = logits.softmax(dim=2).to(values.dtype)  # [message, head, band]
-        heard = band_sums(weights.unflatten(0, (-1, TILE)).transpose(1, 2), values)
-        how_related = (weights @ relations).flatten(1)
+        queries = by_head(self.query(normed) * keys.shape[3] ** -0.5, heads)
+        logits = band_dots(queries, keys) + to_planes(self.bias, relations) + hidden
+        weights = logits.softmax(dim=2).to(values.dtype)  # [head, message, band]
+        heard = band_sums(weights, values)
+        how_related = (weights.transpose(0, 1) @ relations).flatten(1)
         vectors = vectors + self.dropout(self.mix(torch.cat([heard, how_related], dim=1)))
         return vectors + self.dropout(self.feed_forward(vectors))  # type: ignore[no-any-return]

@@ -64,7 +64,7 @@ class Network(Policy):
         texts = self.text(features.tokens)
         scores = None
         for logits in self.rounds(texts, features, Memory(self.settings.window)):
-            links, together = logits[: len(stretch)].unbind(dim=2)
+            links, together = logits[:, : len(stretch)]
             scores = Scores(links, together, draft=scores)
         assert scores is not None
         return scores._replace(topics=self._topics(texts)[: len(stretch)])
@@ -73,14 +73,14 @@ class Network(Policy):
         return texts[:, -(self.settings.topic_width or self.settings.width) :]
 
     def rounds(self, texts: Tensor, features: Features[Tensor], memory: Memory) -> list[Tensor]:
-        """[message, candidate, 2] logits of "is the parent" and "is in the same conversation":
+        """[2, message, candidate] logits of "is the parent" and "is in the same conversation":
         the draft's, then each refinement's. `texts` is from `self.text`. All is in whole tiles.
         """
         _, messages, planes, witnesses, behind, ahead, allowed = features
         pairs = planes.flatten(1).T.contiguous().to(messages.dtype) / UNIT
         pairs = pairs.unflatten(0, (-1, self.settings.window + 1))  # [message, candidate, feature]
         visible = torch.cat([ahead[:, 1:].flip(1), behind[:, : self.settings.context + 1]], dim=1)
-        hidden = ~visible[:, None] * RULED_OUT
+        hidden = ~visible * RULED_OUT
 
         vectors = self.dropout(texts[:, : self.settings.width]) + self.from_features(messages)
         relations = self.relations(pairs)
@@ -88,13 +88,13 @@ class Network(Policy):
         for layer in self.context:
             vectors = layer(vectors, active, hidden, memory)
 
-        logits, likeness = self.draft(self._topics(texts), vectors, pairs, memory)
-        rounds = [logits + ~torch.stack([allowed, behind], dim=2) * RULED_OUT]
+        logits, facts = self.draft(self._topics(texts), vectors, pairs, memory)
+        rounds = [logits + ~torch.stack([allowed, behind]) * RULED_OUT]
         for believed, layer, refine in zip(
             self.believed_relations, self.believed_context, self.refinements, strict=True
         ):
-            links, together = rounds[-1].detach().unbind(dim=2)
-            beliefs = torch.stack([links.softmax(dim=1), together.sigmoid()], dim=2)
+            links, together = rounds[-1].detach().unbind()
+            beliefs = torch.stack([links.softmax(dim=1), together.sigmoid()]).permute(1, 2, 0)
             vectors = layer(vectors, (relations + believed(4 * beliefs)).relu(), hidden, memory)
-            rounds.append(refine(vectors, pairs, likeness, witnesses, rounds[-1], beliefs, memory))
-        return rounds
+            rounds.append(refine(vectors, facts, witnesses, rounds[-1], beliefs, memory))
+        return [*rounds[:-1], rounds[-1] / self.settings.temperature]

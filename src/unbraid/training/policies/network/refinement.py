@@ -37,17 +37,16 @@ class Refinement(nn.Module):
     def forward(
         self,
         vectors: Tensor,
-        pairs: Tensor,
-        likeness: Tensor,
+        facts: Tensor,
         witnesses: Tensor,
         logits: Tensor,
         beliefs: Tensor,
         memory: Memory,
     ) -> Tensor:
-        """[message, candidate, 2] logits again. Those off the shortlist stay as they are."""
+        """[2, message, candidate] logits again. Those off the shortlist stay as they are."""
         window = memory.window
         rows = torch.arange(vectors.shape[0], device=vectors.device)[:, None]
-        links = logits[..., 0].detach()
+        links = logits[0].detach()
         # A start is always on the shortlist, and first.
         best = pad(links[:, 1:].topk(self.shortlist - 1, dim=1).indices + 1, (1, 0))
         cells = rows * (window + 1) + best  # [message, shortlist]
@@ -61,27 +60,27 @@ class Refinement(nn.Module):
                 [witnesses, best[:, 1 : RIVALS + 1] * possible[:, 1 : RIVALS + 1, 0]], 1
             )
             answers = _between(table, rows + window, best, asked)
-            rivals = answers[:, :, WITNESSES:] * own[:, None, 1 : RIVALS + 1, :1]
+            rivals = answers[:, :, WITNESSES:].transpose(1, 2).flatten(2)
             evidence = [
                 answers.flatten(2),
-                rivals.sum(dim=2),  # Is it with the likely parent?
+                # Is it with the likely parent?
+                (own[:, None, 1 : RIVALS + 1, 0] @ rivals).reshape_as(own),
                 _since(table, rows + window, best),
                 own,
                 (own[..., :1] + 1e-4).log() / 4,
             ]
-        facts = [pick(each.flatten(0, 1), cells) for each in (pairs, likeness)]
         normed = self.norm(vectors)
         mine, my_factor = self.as_message(normed)[:, None].chunk(2, dim=2)
         theirs, their_factor = (
             pick(memory.table(half), rows + window - best)
             for half in self.as_candidate(normed).chunk(2, dim=1)
         )
-        hidden = self.from_pair(torch.cat([*facts, *evidence], dim=2))
+        hidden = self.from_pair(torch.cat([pick(facts.flatten(0, 1), cells), *evidence], dim=2))
         hidden = (hidden + mine + theirs + my_factor * their_factor).relu()
         hidden = self.deeper(hidden).relu() * possible  # [message, shortlist, hidden]
         hidden = (self.last(hidden) + self.from_rivals(hidden.amax(dim=1))[:, None]).relu()
-        change = self.out(hidden).float()
-        return logits.scatter_add(1, best[..., None].expand(-1, -1, 2), change)
+        change = self.out(hidden).float().permute(2, 0, 1)
+        return logits.scatter_add(2, best.expand(2, -1, -1), change)
 
 
 def _between(table: Tensor, rows: Tensor, best: Tensor, asked: Tensor) -> Tensor:

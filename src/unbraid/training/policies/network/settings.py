@@ -36,6 +36,8 @@ class NetworkSettings(PolicySettings, tag="network"):
     refinement_width: Positive = 96
     dropout: Fraction = 0.1
     token_masking: Fraction = 0.08
+    temperature: Annotated[float, Meta(gt=0)] = 1.0
+    """The last logits are divided by it. A recipe's `calibrate_on` sets it."""
 
     def __post_init__(self) -> None:
         if max(self.look_ahead, self.context, self.shortlist) > self.window:
