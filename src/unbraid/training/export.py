@@ -25,7 +25,7 @@ from unbraid.training.policies.network.bands import Memory
 from unbraid.training.policies.network.encoder import ByteLinear
 
 SCALE = ".scale"  # The suffix of the factors by which an int8 tensor's rows are multiplied.
-OPSET = 18
+OPSET = 20
 _TYPES = {"F32": TensorProto.FLOAT, "F16": TensorProto.FLOAT16, "I8": TensorProto.INT8}
 
 
