@@ -14,17 +14,15 @@ import torch
 from onnx import TensorProto, helper
 from torch import Tensor, nn
 from torch.export import Dim
-from torch.onnx.ops import symbolic
 
 from unbraid.linking.features import MESSAGE_FEATURES, PAIR_FEATURES, WITNESSES, Features
 from unbraid.linking.folder import GRAPH, TEXT_GRAPH, WEIGHTS
 from unbraid.linking.runtime import TILE
 from unbraid.linking.stretch import TOKENS
+from unbraid.training.integers import SCALE, use_integers
 from unbraid.training.policies.network import Network
 from unbraid.training.policies.network.bands import Memory
-from unbraid.training.policies.network.encoder import ByteLinear
 
-SCALE = ".scale"  # The suffix of the factors by which an int8 tensor's rows are multiplied.
 OPSET = 20
 _TYPES = {"F32": TensorProto.FLOAT, "F16": TensorProto.FLOAT16, "I8": TensorProto.INT8}
 
@@ -50,42 +48,17 @@ class _Reading(nn.Module):
     def __init__(self, network: Network) -> None:
         super().__init__()
         self.network = network
-        for name, layer in list(network.named_modules()):
-            if isinstance(layer, ByteLinear):
-                network.set_submodule(name, _InIntegers(layer))
 
     def forward(self, tokens: Tensor) -> Tensor:
         texts: Tensor = self.network.text(tokens, padded=False)
         return texts
 
 
-class _InIntegers(nn.Module):
-    """A `ByteLinear` as ONNX Runtime's operators. Of its weights, only names and shapes count."""
-
-    def __init__(self, layer: ByteLinear) -> None:
-        super().__init__()
-        self.step, self.zero, self.bias = layer.step, layer.zero, layer.bias
-        self.weight = nn.Buffer(layer.weight.detach().to(torch.int8))
-        self.weight_scale = nn.Buffer(torch.ones(layer.out_features, 1))
-
-    def forward(self, vectors: Tensor) -> Tensor:
-        step, zero = torch.tensor(self.step), torch.tensor(self.zero, dtype=torch.uint8)
-        levels = symbolic(
-            "QuantizeLinear", (vectors, step, zero), dtype=torch.uint8, shape=vectors.shape
-        )
-        return symbolic(
-            "com.microsoft::MatMulIntegerToFloat",
-            (levels, self.weight.T, step, self.weight_scale[:, 0], zero, None, self.bias),
-            dtype=torch.float32,
-            shape=(*vectors.shape[:-1], len(self.bias)),
-            version=1,
-        )
-
-
 @torch.no_grad()
 def export(network: Network, folder: Path) -> None:
     """Write the graphs of `network` to `folder`, which has its weights already."""
     network = copy.deepcopy(network).cpu().eval()
+    use_integers(network)
     window = network.settings.window
     features = _blank_features(20 * TILE, window + 1, network.settings.look_ahead + 1)
     texts, memory = network.text(features[0]), Memory(window)
@@ -160,24 +133,14 @@ def _read_weights_from(path: Path, graph: onnx.GraphProto) -> None:
             tensor.external_data.add(key=key, value=str(value))
         return known_as
 
-    nodes = []
     for weight in [each for each in graph.input if each.name.startswith("network.")]:
         graph.input.remove(weight)
         name = weight.name.removeprefix("network.").replace("_scale", SCALE)
         if weight.type.tensor_type.elem_type == _TYPES[header[name]["dtype"]]:
             refer_to(name, weight.name)
-        elif name + SCALE in header:
-            factors = [f"{name}.unscaled", refer_to(name + SCALE, name + SCALE)]
-            nodes.append(_widening(refer_to(name, name), factors[0]))
-            nodes.append(helper.make_node("Mul", factors, [weight.name]))
         else:
-            nodes.append(_widening(refer_to(name, name), weight.name))
-    for node in reversed(nodes):
-        graph.node.insert(0, node)
-
-
-def _widening(stored: str, widened: str) -> onnx.NodeProto:
-    return helper.make_node("Cast", [stored], [widened], to=TensorProto.FLOAT)
+            halves = [refer_to(name, name)]
+            graph.node.insert(0, helper.make_node("Cast", halves, [weight.name], to=_TYPES["F32"]))
 
 
 def _forget_origins(model: onnx.ModelProto) -> None:
