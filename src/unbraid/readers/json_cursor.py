@@ -14,7 +14,7 @@ T = TypeVar("T")
 Header = dict[str, Any]
 """What an object holds before its list of records, leaving out other lists."""
 
-_CHUNK = 2**19
+_CHUNK = 2**16  # Each read sets aside so many bytes, however small the file.
 _SPACE = re.compile(r"[ \t\r\n]*")
 
 
