@@ -10,9 +10,10 @@ import psutil
 from chats import records
 
 import unbraid
+from unbraid.loading import DEFAULT_MODEL
 
 
-def main(messages: int = 20_000, model: str = "fast") -> None:
+def main(messages: int = 20_000, model: str = DEFAULT_MODEL) -> None:
     seconds = np.full((messages, 2), np.nan)  # Wall and CPU.
     megabytes = []
     with tempfile.TemporaryDirectory() as folder:

@@ -49,10 +49,12 @@ def main() -> None:
     messages = speech(
         unbraid.read(sorted(Path("data/irc-disentanglement/dev").glob("*.ascii.txt")))
     )
-    shipped = unbraid.load_model()
+    shipped = unbraid.load_model("fast")
     ours = rate(shipped, messages, len(messages))
-    print("| policy | messages a second | time against ours |\n|---|---|---|")
+    print("| policy | messages a second | time against `fast` |\n|---|---|---|")
     print(f"| network (`fast`) | {ours:,.0f} | 1 |")
+    base = rate(unbraid.load_model("base"), messages, len(messages))
+    print(f"| network (`base`) | {base:,.0f} | {ours / base:,.0f} |")
     for name, (recipe, count) in BASELINES.items():
         theirs = rate(untrained(load_recipe(RECIPES / recipe).policy, shipped), messages, count)
         print(f"| {name} | {theirs:,.{0 if theirs > 10 else 2}f} | {ours / theirs:,.0f} |")

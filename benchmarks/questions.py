@@ -14,12 +14,13 @@ from gold import gold_rows
 
 import unbraid
 from unbraid.evaluation import load_labelled
+from unbraid.loading import DEFAULT_MODEL
 from unbraid.outputs.questions import questions
 
 MEASURES = ("is a question", "top answer", "unanswered", "resolved")
 
 
-def main(model: str = "fast", dev: Path = Path("data/irc-disentanglement/dev")) -> None:
+def main(model: str = DEFAULT_MODEL, dev: Path = Path("data/irc-disentanglement/dev")) -> None:
     with Path(__file__).with_name("questions-dev.csv").open() as file:
         labels = {(each["log"], int(each["first_line"])): each for each in csv.DictReader(file)}
     counts = {"gold": Counter(), model: Counter()}

@@ -19,12 +19,13 @@ import unbraid
 from unbraid import Message, Row
 from unbraid.chat import spoken_conversations
 from unbraid.evaluation import load_labelled
+from unbraid.loading import DEFAULT_MODEL
 from unbraid.outputs.chunks import MAX_TOKENS, Chunk, chunks, estimate_tokens
 
 BUDGETS = (256, 512, 1024, 2048)
 
 
-def main(model: str = "fast", logs: Path = Path("data/irc-disentanglement/test")) -> None:
+def main(model: str = DEFAULT_MODEL, logs: Path = Path("data/irc-disentanglement/test")) -> None:
     labelled = load_labelled([logs])
     gold = [row for log in labelled for row in gold_rows(log).values()]
     talks = [t for t in spoken_conversations(gold) if len(t) > 1 and not t.rows[0].parent_id]

@@ -12,10 +12,12 @@ import numpy as np
 from chats import records
 from running import request, serving
 
+from unbraid.loading import DEFAULT_MODEL
+
 MOST_A_SECOND = 2000
 
 
-def main(clients: int = 32, seconds: int = 60, upload: int = 0, model: str = "fast") -> None:
+def main(clients: int = 32, seconds: int = 60, upload: int = 0, model: str = DEFAULT_MODEL) -> None:
     """`upload` is the number of messages in an export that is untangled meanwhile."""
     chat = list(records(MOST_A_SECOND * seconds))
     share = len(chat) // clients

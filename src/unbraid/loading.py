@@ -8,7 +8,7 @@ from unbraid.errors import needs_extra
 from unbraid.linking import Model, ModelFolder
 from unbraid.linking.folder import MANIFEST, folder_of, shipped_names
 
-DEFAULT_MODEL = "fast"
+DEFAULT_MODEL = "base"
 ModelChoice = str | os.PathLike[str] | Model
 
 

@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 
 import unbraid
+from unbraid.linking import Model, ModelFolder
 from unbraid.linking.folder import FORMAT, SHIPPED
+from unbraid.training.storage import load_policy
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "help-channel.log"
 NEEDED = ["model.json", "network.onnx", "tokenizer.json", "weights.safetensors", "words.json"]
@@ -28,8 +30,18 @@ def test_a_copy_links_as_the_original(folder):
     assert unbraid.split(EXAMPLE, model=folder).rows == unbraid.split(EXAMPLE, model="fast").rows
 
 
-def test_fast_is_at_most_8_mb():
-    assert sum(file.stat().st_size for file in (SHIPPED / "fast").iterdir()) <= 8_000_000
+@pytest.mark.parametrize(("name", "megabytes"), [("fast", 8), ("base", 24)])
+def test_a_shipped_model_is_small(name, megabytes):
+    assert sum(file.stat().st_size for file in (SHIPPED / name).iterdir()) <= megabytes * 10**6
+
+
+@pytest.mark.parametrize("in_pytorch", [False, True])
+def test_a_folder_of_format_1_links_as_when_it_was_written(in_pytorch):
+    folder = ModelFolder(Path(__file__).parent / "format-1")
+    policy, lexicon = load_policy(folder)
+    rows = unbraid.split(EXAMPLE, Model(lexicon, policy) if in_pytorch else folder.path).rows
+    then = [1.0, 0.9752, 0.9982, 1.0, 1.0, 1.0, 1.0, 1.0, 0.9997, 1.0, 1.0, 0.8998]
+    assert [row.confidence for row in rows[:12]] == pytest.approx(then, abs=2e-4)
 
 
 @pytest.mark.parametrize("name", NEEDED)
@@ -55,4 +67,4 @@ def test_a_newer_format_asks_for_an_upgrade(cli, folder):
 
 
 def test_an_unknown_name_lists_the_shipped_ones(cli, tmp_path):
-    assert "give fast" in refusal(cli, tmp_path / "nothing")
+    assert "give base or fast" in refusal(cli, tmp_path / "nothing")

@@ -68,7 +68,7 @@ def test_a_worker_killed_half_way_changes_nothing(cluster, long_chat):
     stream = split_rows(source, Options(), "fast", Workers(scheduler=address))
     rows = list(islice(stream, 500))
     workers[0].kill()
-    assert [*rows, *stream] == unbraid.split(source).rows
+    assert [*rows, *stream] == unbraid.split(source, "fast").rows
 
 
 def test_an_address_without_a_scheduler_is_refused(cli, long_chat, monkeypatch):

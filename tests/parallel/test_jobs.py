@@ -35,13 +35,13 @@ def test_blocks_hold_each_message_once_with_full_margins(kinds, size):
 @pytest.mark.parametrize(("ignore_native", "look_ahead"), [(True, True), (False, False)])
 def test_blocks_give_the_rows_of_one_pass(long_chat, ignore_native, look_ahead):
     job = Job.of("fast", Options(), ignore_native, look_ahead)
-    expected = unbraid.split(long_chat, ignore_native=ignore_native, look_ahead=look_ahead)
+    expected = unbraid.split(long_chat, "fast", ignore_native=ignore_native, look_ahead=look_ahead)
     assert list(link_in_parallel(long_chat, job, Workers(1))) == expected.rows
 
 
 def test_processes_give_the_rows_of_one(long_chat):
-    rows = unbraid.split(long_chat).rows
-    assert unbraid.split(rows, jobs=2).rows == rows
+    rows = unbraid.split(long_chat, "fast").rows
+    assert unbraid.split(rows, "fast", jobs=2).rows == rows
 
 
 def test_workers_read_their_own_small_files(many_files):

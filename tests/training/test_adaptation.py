@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 import unbraid
 from unbraid.linking import ModelFolder
+from unbraid.loading import DEFAULT_MODEL
 from unbraid.training import adapt, adaptation, storage
 from unbraid.training.held_out import HeldOut, Judgement
 
@@ -38,7 +39,7 @@ def test_a_worse_model_is_never_handed_back(cli, tmp_path, monkeypatch):
     unbraid.split(answering_the_last(600)).write(tmp_path / "chat.jsonl")
     status, printed, _ = cli("adapt", tmp_path / "chat.jsonl", "-o", tmp_path / "mine")
     assert (status, "unchanged" in printed) == (0, True)
-    assert ModelFolder(tmp_path / "mine").manifest == ModelFolder("fast").manifest
+    assert ModelFolder(tmp_path / "mine").manifest == ModelFolder(DEFAULT_MODEL).manifest
 
 
 def test_a_model_cannot_win_by_starting_no_conversations():

@@ -13,7 +13,7 @@ from unbraid.linking.native import ignoring_native
 from unbraid.linking.scoring import Model, ScoreStream
 from unbraid.linking.stretch import Array
 
-BLOCK = 512
+BLOCK = 1024
 
 
 def link(
