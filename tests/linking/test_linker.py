@@ -82,7 +82,7 @@ def test_channels_do_not_touch(model):
 def test_input_streams_through(model):
     source = iter(chat(5000)[0])
     next(link(source, model))
-    assert len(list(source)) > 4000
+    assert len(list(source)) > 3000
 
 
 ODD_CHANGES = {

@@ -71,13 +71,13 @@ class ExportedScorer:
         self.history = history_needed(reach.window)
 
     def score(self, stretch: Stretch, first: int, memory: Array | None) -> tuple[Array, Array]:
-        window = self.reach.window
-        inputs = in_whole_tiles(describe(stretch, window, self.reach.look_ahead, first))._asdict()
+        features = describe(stretch, self.reach.window, self.reach.look_ahead, first)
+        inputs = in_whole_tiles(features)._asdict()
         if self._reader:
             inputs["texts"] = self._reader(inputs.pop("tokens"))
         past = inputs["past"] = np.zeros(self._past_shape, np.float32)
         if memory is not None:
-            past[-len(memory) :] = memory[-window:]
+            past[-len(memory) :] = memory
         probabilities, present = self._session.run(None, inputs)
         return probabilities[: len(stretch) - first], present[: len(stretch) - first]
 
@@ -91,7 +91,7 @@ def _session(graph: Path) -> Any:
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.enable_mem_pattern = False  # It would hold a second copy of every buffer.
     options.log_severity_level = 4
-    slower = ["SkipLayerNormFusion"]  # Several times so than the two operators that it replaces.
+    slower = ["SkipLayerNormFusion"]  # Than the two operators that it replaces, several times.
     return onnxruntime.InferenceSession(
         graph, options, ["CPUExecutionProvider"], disabled_optimizers=slower
     )

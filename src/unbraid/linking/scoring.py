@@ -39,7 +39,7 @@ class Scorer(Protocol):
     def score(self, stretch: Stretch, first: int, memory: Array | None) -> tuple[Array, Array]:
         """Probabilities [message, candidate] and memory [message, any] of the rows from `first`.
 
-        `memory` is what earlier calls returned for the rows before `first`, if there are any.
+        `memory` is what earlier calls returned for the window before `first`, if there is any.
         """
 
 
@@ -58,22 +58,23 @@ class ScoreStream:
         self._lag = reach.ahead * look_ahead
         self._encoder = Encoder(model.lexicon, reach.window, reach.look_ahead * look_ahead)
         self._stretch = self._encoder.encode([])  # History, then the rows that still wait.
-        self._memory: Array | None = None  # [history, any]
+        self._first = 0  # The first of those that wait.
+        self._memory: Array | None = None  # [at most a window of the rows before it, any]
 
     def feed(self, messages: Sequence[Message], last: bool = False) -> Array:
         """[message, candidate] for the next messages that are ready: all, if these are the `last`.
 
         Each channel's messages come together and in order, and none is a system line.
         """
-        first = 0 if self._memory is None else len(self._memory)
+        first, window = self._first, self._scorer.reach.window
         self._stretch = stretch = Stretch.join([self._stretch, self._encoder.encode(messages)])
         ready = len(stretch) - first - (0 if last else self._lag)
         if ready <= 0:
-            return np.empty((0, self._scorer.reach.window + 1), np.float32)
+            return np.empty((0, window + 1), np.float32)
         probabilities, memory = self._scorer.score(stretch, first, self._memory)
-        keep = min(self._scorer.history, first + ready)
-        memory = memory[max(ready - keep, 0) : ready]
-        if self._memory is not None:
-            memory = np.concatenate([self._memory[first - (keep - len(memory)) :], memory])
-        self._stretch, self._memory = stretch[first + ready - keep :], memory
+        older = memory[:0] if self._memory is None else self._memory
+        newer = memory[max(ready - window, 0) : ready]
+        self._memory = np.concatenate([older[max(len(older) + len(newer) - window, 0) :], newer])
+        self._first = min(self._scorer.history, first + ready)
+        self._stretch = stretch[first + ready - self._first :]
         return probabilities[:ready]

@@ -124,6 +124,11 @@ class Reinforce(Supervised, tag="reinforce", kw_only=True):
     supervised_weight: Rate = 0.0
     """Of the supervised loss, as an anchor."""
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.meaning_weight:
+            raise ValueError("A `reinforce` stage takes no `meaning_weight`")
+
 
 AnyStage = Supervised | SelfTraining | Reinforce
 
