@@ -19,9 +19,18 @@ from unbraid.training.optimisation import read_log
 from unbraid.training.policies.network import NetworkSettings
 
 SIZES = {
-    "encoder_layers": 2, "token_width": 32, "encoder_heads": 2, "encoder_inner_width": 64,
-    "window": 20, "look_ahead": 4, "context": 10, "context_layers": 1, "refinements": 0,
-    "width": 16, "topic_width": 16, "draft_width": 16,
+    "encoder_layers": 2,
+    "token_width": 32,
+    "encoder_heads": 2,
+    "encoder_inner_width": 64,
+    "window": 20,
+    "look_ahead": 4,
+    "context": 10,
+    "context_layers": 1,
+    "refinements": 0,
+    "width": 16,
+    "topic_width": 16,
+    "draft_width": 16,
 }
 STAGE = """
 kind = "supervised"
