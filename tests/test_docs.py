@@ -101,7 +101,7 @@ def test_every_recipe_loads_at_its_full_size(pristine):
 def test_the_commands_options_and_extras_in_prose_exist(page):
     for fragment in mentioned("unbraid", page):
         with suppress(MissingArgumentError):
-            arguments = shlex.split(fragment)[1:]
+            arguments = shlex.split(fragment.partition(" < ")[0])[1:]
             commands().parse_args(arguments, exit_on_error=False, print_error=False)
     for extras in re.findall(r"pip install [^`\n]*?\.\[(.+?)\]", page.read_text("utf-8")):
         assert set(extras.split(",")) <= set(PROJECT["optional-dependencies"])
