@@ -73,8 +73,7 @@ class ScoreStream:
             return np.empty((0, window + 1), np.float32)
         probabilities, memory = self._scorer.score(stretch, first, self._memory)
         older = memory[:0] if self._memory is None else self._memory
-        newer = memory[max(ready - window, 0) : ready]
-        self._memory = np.concatenate([older[max(len(older) + len(newer) - window, 0) :], newer])
+        self._memory = np.concatenate([older, memory[:ready][-window:]])[-window:]
         self._first = min(self._scorer.history, first + ready)
         self._stretch = stretch[first + ready - self._first :]
         return probabilities[:ready]

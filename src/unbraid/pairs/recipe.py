@@ -3,19 +3,19 @@
 import os
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import Any, Literal, get_args
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from unbraid.errors import UnbraidError
 from unbraid.training.optimisation import Rate, Schedule
 from unbraid.training.policies.network import NetworkSettings
-from unbraid.training.policy import Fraction, Positive
+from unbraid.training.policy import Count, Fraction, Positive
 
 
 class Recipe(Struct, tag_field="model", forbid_unknown_fields=True, kw_only=True):
-    seed: Annotated[int, Meta(ge=0)] = 0
+    seed: Count = 0
     epochs: Positive
     """The epoch with the best validation F1 is kept."""
     batch: Positive
@@ -119,7 +119,7 @@ class Context(Recipe, tag="context", kw_only=True):
     embedding_rate: Rate = 0.0
     together_weight: Rate = 5.0
     """Of the same-conversation loss, beside that of the links."""
-    tokens: Annotated[int, Meta(ge=0)] = 128
+    tokens: Count = 128
     """The most that the sentence encoder reads of one message. With 0 there is no such encoder."""
     policy: NetworkSettings = msgspec.field(default_factory=NetworkSettings)
 

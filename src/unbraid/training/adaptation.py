@@ -72,7 +72,7 @@ def adapt(
     return Adaptation(parts.measure, before, before)
 
 
-class _Reading(nn.Module):
+class _FrozenText(nn.Module):
     """Stands in for a network's `text`."""
 
     def __init__(self, reader: TextReader) -> None:
@@ -90,7 +90,7 @@ def _without_encoder(policy: Policy, origin: ModelFolder) -> Iterator[None]:
         yield
         return
     reader.remembered = LARGEST_LESSON
-    text, policy.text = policy.text, _Reading(reader)
+    text, policy.text = policy.text, _FrozenText(reader)
     yield
     policy.text = text
 

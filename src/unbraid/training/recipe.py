@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from unbraid.errors import UnbraidError
 from unbraid.training.optimisation import Rate, Schedule
 from unbraid.training.policies import any_settings
-from unbraid.training.policy import Fraction, PolicySettings, Positive
+from unbraid.training.policy import Count, Fraction, PolicySettings, Positive
 from unbraid.training.rewards import Baseline, RewardName
 from unbraid.training.reweaving import Reweaving
 
@@ -32,7 +32,7 @@ class Source(Struct, forbid_unknown_fields=True):
     """Of unlabelled chat, use only so many messages from the end of each channel."""
     reweave: Reweaving | None = None
     """In place of annotated logs, quiet channels woven from them."""
-    prompt_minutes: Annotated[int, Meta(ge=0)] = 0
+    prompt_minutes: Count = 0
     """A native reply that ends a shorter silence than this also teaches that it is no start."""
     start_minutes: Positive | None = None
     """A message that ends so long a silence, with no native reply or mention, counts as a start."""
@@ -52,7 +52,7 @@ class Origin(Struct, forbid_unknown_fields=True, frozen=True):
     """A shipped model's name, or a folder."""
     recipe: str | None = None
     """A file beside this one."""
-    seed: Annotated[int, Meta(ge=0)] = 0
+    seed: Count = 0
 
     def __post_init__(self) -> None:
         if (self.model is None) == (self.recipe is None):
@@ -134,7 +134,7 @@ AnyStage = Supervised | SelfTraining | Reinforce
 
 
 class Recipe(Struct, forbid_unknown_fields=True, kw_only=True):
-    seed: Annotated[int, Meta(ge=0)] = 0
+    seed: Count = 0
     policy: PolicySettings | None = None
     """A new policy."""
     start_from: str | Origin | None = None

@@ -153,7 +153,8 @@ class _Run:
         )
         lexicon = Lexicon(tokenizer_of(recipe.policy.encoder), WordCounts.of(texts))
         torch.manual_seed(recipe.seed)
-        policy = new_policy(copy(recipe.policy), lexicon.tokenizer.get_vocab_size())
+        settings = copy(recipe.policy)  # Calibration changes them, and `_name` must not change.
+        policy = new_policy(settings, lexicon.tokenizer.get_vocab_size())
         policy.start_from_pretrained()
         return policy, lexicon
 
